@@ -1,0 +1,86 @@
+"""Predicting, embedding and evaluating."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaitzoo.api.data import DataLike, load_dataset
+from gaitzoo.catalog.registry import find_run, list_models
+from gaitzoo.catalog.workspace import check_output, workspace
+from gaitzoo.evaluation.protocols import choose_protocol
+from gaitzoo.recognition.inputs import prepare_given
+from gaitzoo.recognition.run import REPORT_FILE, Run
+from gaitzoo.support.errors import GaitzooError, UnusableWalkError
+from gaitzoo.support.files import StrPath, write_json
+from gaitzoo.walks.files import WalkLike
+
+SCORES_FILE = "scores.json"
+
+
+def predict(run: StrPath, walks: Any, top: int = 5) -> Any:
+    """`Run(run).predict(walks)`: subject names with probabilities."""
+    if isinstance(run, str) and run in list_models():
+        raise GaitzooError(
+            f"{run} from the zoo knows none of your people. Train it on them, and name the run."
+        )
+    find_run(run)
+    return (run if isinstance(run, Run) else Run(run)).predict(walks, top)
+
+
+def embed(
+    walks: WalkLike | Iterable[WalkLike],
+    model: StrPath = "stride",
+    *,
+    weights: StrPath | None = "pretrained",
+) -> np.ndarray:
+    """(walks, parts, dim) float32, in the order given. An unusable walk is an error.
+
+    The distance between two embeddings is the mean over parts of their Euclidean distances.
+    """
+    find_run(model)
+    from gaitzoo.models.factory import load_model
+    from gaitzoo.models.inference import outputs
+
+    loaded = load_model(model, weights)
+    given = prepare_given(walks, loaded.config.input.but(per="walk"))
+    if given.reasons:
+        raise UnusableWalkError(given.reasons[min(given.reasons)])
+    return outputs(loaded.embedder(), given.prepared)
+
+
+def evaluate(
+    model: StrPath,
+    data: DataLike,
+    *,
+    protocol: StrPath | None = None,
+    weights: StrPath | None = "pretrained",
+    clip_lengths: bool = False,
+    fps: float = 25.0,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Gallery/probe scores in percent, labelled with their data and protocol.
+
+    What a run was trained or selected on is never a probe. `clip_lengths` adds rank-1 for
+    probes of half a second to five at `fps`. `out` names a folder for the scores and a report.
+    """
+    find_run(model)
+    if not 0 < fps <= 1000:
+        raise GaitzooError(f"fps must be above 0 and at most 1000; received {fps}.")
+    if out is not None:
+        check_output(Path(out).expanduser(), SCORES_FILE, overwrite)
+    walks = load_dataset(data)
+    chosen = choose_protocol(walks, protocol)
+    from gaitzoo.models.factory import load_model
+    from gaitzoo.recognition.assessment import assess
+
+    result = assess(load_model(model, weights), walks, chosen, fps if clip_lengths else None)
+    if out is not None:
+        from gaitzoo.reports.pages import write_evaluation_report
+
+        with workspace(out, SCORES_FILE, {}, overwrite) as space:
+            write_json(space.results / SCORES_FILE, result)
+            write_evaluation_report(space.results / REPORT_FILE, result)
+    return result

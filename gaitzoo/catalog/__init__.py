@@ -1,0 +1,1 @@
+"""Configs, the weights manifest, downloads and checkpoint folders."""

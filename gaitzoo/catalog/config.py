@@ -1,0 +1,92 @@
+"""The schema of zoo_configs/<model>.yaml. An unknown key is an error."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from gaitzoo.support.errors import GaitzooError, unknown
+from gaitzoo.walks.recipes import InputRecipe
+
+Schema = TypeVar("Schema", bound=BaseModel)
+ALL_LAYERS = "all"
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Settings(Strict):
+    """A training recipe. docs/training.md explains each setting."""
+
+    objective: Literal["classify", "triplet", "contrastive"] = "classify"
+    optimizer: Literal["adam", "sgd", "momentum"] = "adam"
+    learning_rate: float = Field(1e-3, gt=0)
+    schedule: Literal["constant", "cosine", "step"] = "constant"
+    weight_decay: float = Field(0.0, ge=0)
+    batch_size: int = Field(32, ge=2)
+    epochs: int = Field(100, ge=1)
+    steps: int = Field(8, ge=1)
+    patience: int = Field(10, ge=1)
+    dropout: float | None = Field(None, ge=0, lt=1)
+    stages: tuple[str, ...] = Field((ALL_LAYERS,), min_length=1)
+    unfreeze_rate: float = Field(0.1, gt=0)
+    augment: bool = False
+    per: Literal["walk", "cycle"] = "walk"
+    walks_per_person: int = Field(4, ge=2)
+    frames: int = Field(30, ge=1)
+    margin: float = Field(0.2, gt=0)
+    mining: Literal["all", "hard"] = "all"
+    temperature: float = Field(0.1, gt=0)
+    precision: Literal["float32", "bfloat16"] = "float32"
+
+    def but(self, changes: Mapping[str, Any]) -> "Settings":
+        named = {
+            key: value.strip().lower() if isinstance(value, str) and key != "stages" else value
+            for key, value in changes.items()
+        }
+        if isinstance(stages := named.get("stages"), str):
+            named["stages"] = [stage.strip() for stage in stages.split(",")]
+        return validated(Settings, {**self.model_dump(), **named}, "setting")
+
+
+class Pretraining(Strict):
+    """How the shipped weights are made."""
+
+    people: int
+    walks: int = 6  # a person
+    frames: int = 16  # a walk
+    seed: int = 0
+    training: Settings
+    last_layer: str | None = None  # of the trunk, where the layers after it are too large to ship
+
+
+class ModelConfig(Strict):
+    summary: str
+    citation: str = ""
+    reconstructed: bool = False  # the widths are ours, since the source does not give them
+    input: InputRecipe
+    architecture: dict[str, Any] = {}
+    imagenet: bool = False
+    recipes: dict[str, Settings]
+    search: dict[str, list[Any]] = {}
+    pretraining: Pretraining | None = None
+
+    def settings(self, recipe: str, changes: Mapping[str, Any]) -> Settings:
+        if recipe not in self.recipes:
+            raise unknown("recipe", recipe, self.recipes)
+        return self.recipes[recipe].but(changes)
+
+
+def validated(schema: type[Schema], values: Any, what: str) -> Schema:
+    """Validate, with pydantic's first complaint turned into one sentence."""
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"]))
+        if first["type"] == "extra_forbidden":
+            raise unknown(what, name, schema.model_fields) from None
+        raise GaitzooError(
+            f"Bad {what} {name}: {first['msg']}; received {first['input']!r:.80}."
+        ) from None

@@ -1,0 +1,79 @@
+"""An output folder that is never overwritten unasked, and in which a killed job carries on."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from gaitzoo.support.errors import GaitzooError
+from gaitzoo.support.files import StrPath, read_json, remove, write_json
+from gaitzoo.walks.files import is_litter
+
+UNFINISHED = ".unfinished"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`scratch` survives a kill; what is in `results` moves to the output folder at the end."""
+
+    scratch: Path
+    results: Path
+
+
+@contextmanager
+def workspace(out: StrPath, mark: str, job: dict[str, Any], overwrite: bool) -> Iterator[Workspace]:
+    """Work towards `out`, where the file `mark` shows a finished result.
+
+    Unfinished work is resumed if it is the same `job`. With `overwrite`, an earlier result
+    stays whole until the new one is complete. Files that are not ours are never touched.
+    """
+    folder = Path(out).expanduser()
+    check_output(folder, mark, overwrite)
+    work = folder / UNFINISHED
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(work / "lock").acquire(blocking=False)
+    except Timeout:
+        raise GaitzooError(
+            f"Another process is writing to {folder}. Wait, or choose another folder."
+        ) from None
+    with lock:
+        space = Workspace(work / "scratch", work / "results")
+        job = json.loads(json.dumps(job))
+        earlier = read_json(work / "job.json") if (work / "job.json").exists() else {}
+        if earlier != job:
+            if space.scratch.exists() and any(space.scratch.iterdir()) and not overwrite:
+                changed = ", ".join(key for key in job if job[key] != earlier.get(key))
+                raise GaitzooError(
+                    f"{folder} holds unfinished work that differs in: {changed}. Give the first "
+                    "command again to resume it, pass --overwrite to drop it, or choose another folder."
+                )
+            remove(space.scratch)
+            write_json(work / "job.json", job)
+        remove(space.results)
+        space.scratch.mkdir(exist_ok=True)
+        space.results.mkdir()
+        yield space
+        (folder / mark).unlink(missing_ok=True)
+        for path in sorted(space.results.iterdir(), key=lambda path: path.name == mark):
+            remove(folder / path.name)
+            path.replace(folder / path.name)
+    remove(work)
+
+
+def check_output(folder: Path, mark: str, overwrite: bool) -> None:
+    """Refuse a folder that holds a finished result, or anything of the user's."""
+    if (folder / mark).exists():
+        if not overwrite:
+            raise GaitzooError(
+                f"{folder} already holds a result. Choose another folder, or pass --overwrite."
+            )
+    elif folder.exists() and not (folder / UNFINISHED).exists():
+        if not folder.is_dir() or not all(is_litter(path.name) for path in folder.iterdir()):
+            raise GaitzooError(
+                f"{folder} exists and is not an earlier result. Choose a new or empty folder."
+            )

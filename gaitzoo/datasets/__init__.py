@@ -1,0 +1,1 @@
+"""Finding walks on disk, preparing them once, and splitting them."""

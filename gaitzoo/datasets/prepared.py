@@ -1,0 +1,207 @@
+"""Model inputs for a whole dataset: made once, cached on disk, and memory-mapped."""
+
+import hashlib
+import math
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+import joblib
+import numpy as np
+
+import gaitzoo
+from gaitzoo.support.errors import UnusableWalkError
+from gaitzoo.support.files import atomic, cache_entry, read_json, short_hash, stamp, write_json
+from gaitzoo.support.progress import log, track
+from gaitzoo.walks.recipes import InputRecipe, Samples
+from gaitzoo.walks.walk import Source, Walk
+
+WALKS_A_TASK = 16
+WALKS_A_PROCESS = 64  # fewer do not repay starting one
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`prepared[i]` holds the images, or the frames, of `walks[i]`."""
+
+    recipe: InputRecipe
+    walks: list[Walk]
+    items: np.ndarray
+    spans: np.ndarray  # (walks, 2): each walk's start and end in `items`
+    digests: list[str]
+    frames: list[int]
+    skipped: dict[str, str] = field(default_factory=dict)
+    dropped: dict[str, int] = field(default_factory=dict)
+    unreadable: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.walks)
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        start, end = self.spans[index]
+        return self.items[start:end]
+
+    @property
+    def subjects(self) -> np.ndarray:
+        return np.array([walk.subject for walk in self.walks], dtype=object)
+
+    def select(self, indices: Sequence[int] | np.ndarray) -> "Prepared":
+        return replace(
+            self,
+            walks=[self.walks[index] for index in indices],
+            spans=self.spans[np.asarray(indices, int)],
+            digests=[self.digests[index] for index in indices],
+            frames=[self.frames[index] for index in indices],
+        )
+
+    def rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """The place in `items` of every image, and the index of its walk."""
+        counts = self.spans[:, 1] - self.spans[:, 0]
+        owners = np.repeat(np.arange(len(self)), counts)
+        return np.arange(len(owners)) + (self.spans[:, 1] - counts.cumsum())[owners], owners
+
+    def by_image(self) -> "Prepared":
+        """The same data with each cycle's image as an entry of its own."""
+        rows, owners = self.rows()
+        return replace(self.select(owners), spans=np.stack([rows, rows + 1], axis=1))
+
+    def summary(self) -> str | None:
+        """One line on what was left out, if anything was."""
+        counts = {**self.dropped, "unreadable": len(self.unreadable)}
+        parts = [f"{count:,} {cause} frames" for cause, count in counts.items() if count]
+        if self.unreadable:
+            parts[-1] += f" (first: {self.unreadable[0]})"
+        if self.skipped:
+            name, reason = next(iter(self.skipped.items()))
+            parts.append(f"{len(self.skipped):,} walks or files (first: {name}: {reason})")
+        return f"Skipped {', '.join(parts)}." if parts else None
+
+
+def prepare(walks: Sequence[Walk], recipe: InputRecipe, origin: str) -> Prepared:
+    """Apply the recipe to every walk, or reopen the result of having done so.
+
+    The cache's key covers each file's size and times, the recipe and the code that applies it.
+    """
+    slot = short_hash(origin, recipe.model_dump(exclude={"window"}))
+    with cache_entry("prepared", slot, _version(walks, recipe)) as folder:
+        if not folder.exists():
+            with atomic(folder) as scratch:
+                _write(scratch, walks, recipe)
+        index = read_json(folder / "index.json")
+        shape = (sum(index["counts"]), *recipe.item_shape)
+        items = (
+            np.memmap(folder / "items.bin", recipe.dtype, "r", shape=shape)
+            if shape[0]
+            else np.empty(shape, recipe.dtype)
+        )
+    return Prepared(
+        recipe,
+        [walks[place] for place in index["kept"]],
+        items.view(np.ndarray),
+        _spans(index["counts"]),
+        *(index[key] for key in ("digests", "frames", "skipped", "dropped", "unreadable")),
+    )
+
+
+def _spans(counts: list[int]) -> np.ndarray:
+    ends = np.cumsum(counts, dtype=int)
+    return np.stack([ends - np.array(counts, int), ends], axis=1)
+
+
+def prepare_in_memory(
+    walks: Sequence[Walk], recipe: InputRecipe
+) -> tuple[Prepared | None, dict[int, str]]:
+    """The usable walks, prepared without leaving a trace on disk, and why each other one is not."""
+    results = list(_apply(walks, recipe))
+    reasons = {place: result for place, result in enumerate(results) if isinstance(result, str)}
+    usable = [result for result in results if isinstance(result, Samples)]
+    if not usable:
+        return None, reasons
+    prepared = Prepared(
+        recipe,
+        [walk for place, walk in enumerate(walks) if place not in reasons],
+        np.concatenate([samples.items for samples in usable]),
+        _spans([len(samples.items) for samples in usable]),
+        [samples.digest for samples in usable],
+        [samples.frames for samples in usable],
+        dropped=sum((samples.dropped for samples in usable), Counter()),
+        unreadable=[path for samples in usable for path in samples.unreadable],
+    )
+    if summary := prepared.summary():
+        log.warning(summary)
+    return prepared, reasons
+
+
+def _write(folder: Path, walks: Sequence[Walk], recipe: InputRecipe) -> None:
+    folder.mkdir()
+    kept, counts, digests, frames, unreadable = [], [], [], [], []
+    skipped: dict[str, str] = {}
+    dropped: Counter[str] = Counter()
+    with (folder / "items.bin").open("wb") as file:
+        for place, result in enumerate(_apply(walks, recipe)):
+            if isinstance(result, str):
+                skipped[walks[place].name] = result
+                continue
+            file.write(result.items.tobytes())
+            kept.append(place)
+            counts.append(len(result.items))
+            digests.append(result.digest)
+            frames.append(result.frames)
+            dropped += result.dropped
+            unreadable += result.unreadable
+    notes = {"skipped": skipped, "dropped": dropped, "unreadable": unreadable}
+    write_json(
+        folder / "index.json",
+        {"kept": kept, "counts": counts, "digests": digests, "frames": frames, **notes},
+    )
+
+
+def _apply(walks: Sequence[Walk], recipe: InputRecipe) -> Iterator[Samples | str]:
+    """Each walk's samples, or the reason that it has none, in order and on every core."""
+    processes = min(joblib.cpu_count(), math.ceil(len(walks) / WALKS_A_PROCESS))
+    tasks = (
+        joblib.delayed(_samples_or_reasons)(walks[start : start + WALKS_A_TASK], recipe)
+        for start in range(0, len(walks), WALKS_A_TASK)
+    )
+    results = joblib.Parallel(max(processes, 1), return_as="generator", max_nbytes=None)(tasks)
+    return track(chain.from_iterable(results), "Preparing walks", len(walks))
+
+
+def _samples_or_reasons(walks: Sequence[Walk], recipe: InputRecipe) -> list[Samples | str]:
+    results: list[Samples | str] = []
+    for walk in walks:
+        try:
+            results.append(recipe.samples(walk))
+        except UnusableWalkError as error:
+            results.append(str(error))
+    return results
+
+
+def _version(walks: Sequence[Walk], recipe: InputRecipe) -> str:
+    digest = hashlib.sha256(_code_digest("walks").encode())
+    for walk in walks:
+        kind = recipe.source_kind(walk)
+        state = _state(walk.sources[kind]) if kind else list(walk.sources)
+        digest.update(ascii((walk.name, state)).encode())
+    return digest.hexdigest()[:20]
+
+
+def _state(source: Source) -> object:
+    if isinstance(source, np.ndarray):
+        return source.shape, hashlib.sha256(np.ascontiguousarray(source).data).hexdigest()
+    if not isinstance(source, Path):
+        return source, _code_digest("simulation")
+    if not source.is_dir():
+        return str(source), stamp(source)
+    with os.scandir(source) as entries:
+        return str(source), sorted((e.name, stamp(e.path)) for e in entries if e.is_file())
+
+
+@cache
+def _code_digest(package: str) -> str:
+    sources = sorted((Path(gaitzoo.__file__).parent / package).glob("*.py"))
+    return short_hash([path.read_bytes() for path in sources])

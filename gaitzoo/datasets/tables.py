@@ -1,0 +1,154 @@
+"""CSV files: a user's listing of walks, and GaitGraph's table of keypoints."""
+
+import csv
+import re
+from collections import defaultdict
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from gaitzoo.support.errors import GaitzooError, UnusableWalkError
+from gaitzoo.walks.files import as_walk, check_length
+from gaitzoo.walks.keypoint_files import frame_numbers
+from gaitzoo.walks.walk import Walk
+
+TABLES = (".csv", ".tsv")
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 30  # rows
+_COLUMNS = {
+    "path": ("path", "file", "folder", "filename", "filepath"),
+    "subject": ("subject", "person", "subjectid", "personid"),
+    "condition": ("condition",),
+    "view": ("view", "angle"),
+    "take": ("take",),
+}
+_POSE_ROW = re.compile(rb"^\W*([^,;\t]+[/\\][^,;\t]+)([,;\t])(?:[^;\t]*?\2){50}")
+
+
+def view_name(text: str) -> str:
+    """One spelling for an angle: 90, 90.0 and 90° are all 090."""
+    number = re.fullmatch(r"([0-9]{1,3})(?:[.,]0*)?°?", text)
+    return f"{int(number[1]):03d}" if number else text.casefold()
+
+
+def read_listing(path: Path) -> tuple[list[Walk], dict[str, str]]:
+    """The listed walks, and the rows that were skipped with their reasons."""
+    walks: list[Walk] = []
+    skipped: dict[str, str] = {}
+    listed: dict[Path, tuple[int, str]] = {}
+    spellings: dict[str, str] = {}
+    for line, row in _listing_rows(path):
+        where = f"{path}, line {line}"
+        if not row["path"] or not row["subject"]:
+            raise GaitzooError(
+                f"{where}: the {'subject' if row['path'] else 'path'} is empty. Fill it in."
+            )
+        # Bare letter case or spacing never tells two people apart.
+        subject = spellings.setdefault(" ".join(row["subject"].casefold().split()), row["subject"])
+        name = row["path"].replace("\\", "/")
+        location = (path.parent / name).resolve()
+        if location in listed:
+            first, other = listed[location]
+            if other != subject:
+                raise GaitzooError(
+                    f"{where}: line {first} gives {name} to {other!r}. Keep one of them."
+                )
+            skipped[f"line {line}"] = f"it repeats line {first}"
+            continue
+        listed[location] = line, subject
+        try:
+            sources = as_walk(location).sources
+        except UnusableWalkError as error:
+            if not location.exists():
+                raise GaitzooError(
+                    f"{where}: {location} does not exist. Paths start at the listing's folder."
+                ) from error
+            skipped[name] = str(error)
+            continue
+        condition, view = row.get("condition", "").casefold(), view_name(row.get("view", ""))
+        take = f"{condition}/{row['take'].casefold()}" if row.get("take") else name
+        walks.append(Walk(name, sources, subject, take, condition or None, view or None))
+    return walks, skipped
+
+
+def _listing_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+        for separator in SEPARATORS:
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+            for header in islice(reader, HEADER_WITHIN):
+                if columns := _find_columns(path, header):
+                    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+                    return [
+                        (line, _named_cells(path, line, row, columns, len(header)))
+                        for line, row in rows
+                        if any(row) and not _find_columns(path, row)
+                    ]
+    except UnicodeDecodeError as error:
+        raise GaitzooError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+    except csv.Error as error:
+        raise GaitzooError(f"{path} is not a CSV file: {error}.") from error
+    raise GaitzooError(f"{path} has no header with the columns 'path' and 'subject'. Add one.")
+
+
+def _find_columns(path: Path, header: list[str]) -> dict[str, int] | None:
+    plain = [re.sub(r"[\W_]", "", cell.casefold()) for cell in header]
+    places = {
+        column: [index for index, cell in enumerate(plain) if cell in names]
+        for column, names in _COLUMNS.items()
+    }
+    if not places["path"] or not places["subject"]:
+        return None
+    for column, indices in places.items():
+        if len(indices) > 1:
+            rivals = " and ".join(repr(header[index]) for index in indices)
+            raise GaitzooError(f"{path}: both {rivals} could be the {column}. Rename one of them.")
+    return {column: indices[0] for column, indices in places.items() if indices}
+
+
+def _named_cells(
+    path: Path, line: int, row: list[str], columns: dict[str, int], width: int
+) -> dict[str, str]:
+    if any(row[width:]):
+        raise GaitzooError(
+            f"{path}, line {line}: more cells than the header has. Quote the cell that holds a separator."
+        )
+    return {column: row[index] if index < len(row) else "" for column, index in columns.items()}
+
+
+def is_pose_table(path: Path) -> bool:
+    """Whether a CSV has rows of a frame's path and 51 numbers."""
+    if path.suffix.lower() not in TABLES:
+        return False
+    with path.open("rb") as file:
+        return any(_POSE_ROW.match(line) for line in file.read(2**16).splitlines()[:HEADER_WITHIN])
+
+
+def read_pose_table(path: Path) -> dict[str, np.ndarray]:
+    """Each walk's (frames, 17, 3) keypoints, with zeros for frames that have no row."""
+    rows: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
+    with path.open("rb") as file:
+        start = list(islice(file, HEADER_WITHIN))
+        first, match = next((i, m) for i, line in enumerate(start) if (m := _POSE_ROW.match(line)))
+        text = (line.decode("utf-8-sig", "replace") for line in chain(start[first:], file))
+        reader = csv.reader(text, delimiter=match[2].decode(), skipinitialspace=True)
+        try:
+            for row in reader:
+                if any(cell.strip() for cell in row):
+                    walk, _, frame = (
+                        row[0].strip().replace("\\", "/").removeprefix("./").rpartition("/")
+                    )
+                    values = [float(cell.replace(",", ".").strip() or 0) for cell in row[1:52]]
+                    rows[walk][frame] = np.array(values, np.float32).reshape(17, 3)
+        except (ValueError, csv.Error) as error:
+            raise GaitzooError(
+                f"{path}, line {first + reader.line_num}: expected a frame's path and 51 numbers ({error})."
+            ) from error
+    walks = {}
+    for walk, frames in rows.items():
+        numbers = frame_numbers(list(frames))
+        check_length(numbers.max())
+        walks[walk] = np.zeros((numbers.max() + 1, 17, 3), np.float32)
+        walks[walk][numbers] = list(frames.values())
+    return walks

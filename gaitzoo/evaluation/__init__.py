@@ -1,0 +1,1 @@
+"""Distances, gallery/probe protocols and scores."""

@@ -1,0 +1,1 @@
+"""One family of architectures a file, and the factory that loads them."""

@@ -1,0 +1,100 @@
+"""A run: a folder with a trained model and all that is needed to use it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from gaitzoo.catalog.checkpoint import Checkpoint
+from gaitzoo.catalog.results import headline, read_results
+from gaitzoo.recognition.inputs import prepare_given
+from gaitzoo.support.errors import GaitzooError
+from gaitzoo.support.files import StrPath
+from gaitzoo.walks.files import WalkLike
+
+if TYPE_CHECKING:
+    import keras
+
+REPORT_FILE = "report.html"
+
+
+class Run:
+    def __init__(self, folder: StrPath) -> None:
+        self.folder = Path(folder).expanduser()
+        self._checkpoint = Checkpoint.open(self.folder)
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """Settings, history, the split, and validation and test scores."""
+        return read_results(self.folder)
+
+    @property
+    def subjects(self) -> list[str] | None:
+        """A classifier's people, in the order of its outputs."""
+        return self._checkpoint.record.subjects
+
+    @property
+    def test_accuracy(self) -> float | None:
+        """In percent: a classifier's accuracy, or else rank-1. None without test walks."""
+        return headline(self.results)["test_accuracy"]
+
+    @property
+    def report(self) -> Path:
+        return self.folder / REPORT_FILE
+
+    @cached_property
+    def model(self) -> "keras.Model":
+        from gaitzoo.models.factory import load_model
+
+        return load_model(self.folder).model()
+
+    @overload
+    def predict(self, walks: WalkLike, top: int = 5) -> dict[str, Any]: ...
+    @overload
+    def predict(self, walks: list[Any] | tuple[Any, ...], top: int = 5) -> list[dict[str, Any]]: ...
+    def predict(self, walks: Any, top: int = 5) -> Any:
+        """The `name`, `probability` and `top` `candidates` for a walk, or a list for a list.
+
+        Among several walks, an unusable one gets no name and a `reason`, and the rest go on.
+        """
+        subjects, config = self.subjects, self._checkpoint.record.config
+        if subjects is None or config is None:
+            raise GaitzooError(
+                f"{self.folder} gives embeddings, not names. Use embed or evaluate with it, "
+                "or train with the objective classify."
+            )
+        if top < 1:
+            raise GaitzooError(f"top must be 1 or more; received {top}.")
+        given = prepare_given(walks, config.input)
+        from gaitzoo.models.inference import outputs
+
+        probabilities = iter(outputs(self.model, given.prepared))
+        results = [
+            {
+                "walk": name,
+                "name": None,
+                "probability": None,
+                "candidates": [],
+                "reason": given.reasons[place],
+            }
+            if place in given.reasons
+            else {"walk": name, **_ranked(next(probabilities), subjects, top)}
+            for place, name in enumerate(given.names)
+        ]
+        return results[0] if given.single else results
+
+
+def _ranked(probabilities: np.ndarray, subjects: Sequence[str], top: int) -> dict[str, Any]:
+    order = np.argsort(-probabilities, kind="stable")[:top]
+    candidates = [
+        {"name": subjects[place], "probability": float(probabilities[place])} for place in order
+    ]
+    return {**candidates[0], "candidates": candidates}

@@ -1,0 +1,1 @@
+"""Seeded 3-D walkers that give silhouettes, keypoints and videos."""

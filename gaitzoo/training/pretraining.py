@@ -1,0 +1,84 @@
+"""Making a zoo model's shipped weights, from simulated people alone."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from gaitzoo.catalog.checkpoint import RECORD_FILE, Checkpoint, Record
+from gaitzoo.catalog.config import ALL_LAYERS
+from gaitzoo.catalog.registry import zoo_config
+from gaitzoo.catalog.results import write_results
+from gaitzoo.catalog.workspace import workspace
+from gaitzoo.datasets.splits import Split
+from gaitzoo.models import heads
+from gaitzoo.models.factory import IMAGENET, load_model
+from gaitzoo.models.weights import get_tensors
+from gaitzoo.simulation.datasets import pretraining_dataset
+from gaitzoo.simulation.walker import PEOPLE_PER_SITE
+from gaitzoo.support.errors import GaitzooError
+from gaitzoo.support.files import StrPath
+from gaitzoo.training.job import copy_model
+from gaitzoo.training.loop import Fitter
+from gaitzoo.training.stages import FrozenFeatures, trained_part
+
+VALIDATION_SITES = 6
+
+
+def pretrain(
+    name: str,
+    out: Path,
+    start: StrPath | None,
+    people: int | None,
+    changes: Mapping[str, Any],
+    overwrite: bool,
+) -> dict[str, Any]:
+    """Train as the model's config says, and write a half-precision checkpoint to `out`.
+
+    `start` names weights to go on from; without it, training starts from ImageNet or afresh.
+    """
+    config = zoo_config(name)
+    plan = config.pretraining
+    if plan is None:
+        raise GaitzooError(f"{name}.yaml has no pretraining section. Add one.")
+    settings, people = plan.training.but(changes), people or plan.people
+    if people < 8:
+        raise GaitzooError(f"Pretraining needs 8 people or more; received {people}.")
+    keras.utils.set_random_seed(plan.seed)
+    loaded = load_model(name, start or (IMAGENET if config.imagenet else None))
+    backbone = heads.up_to(loaded.backbone, plan.last_layer) if plan.last_layer else loaded.backbone
+    backbone = copy_model(backbone, settings.dropout)
+    model = heads.as_embedder(backbone)
+    labels = {
+        "model": name,
+        "weights": loaded.origin,
+        "people": people,
+        "settings": settings.model_dump(mode="json"),
+    }
+
+    with workspace(out, RECORD_FILE, {**labels, "plan": plan.model_dump()}, overwrite) as space:
+        data = pretraining_dataset(
+            people, plan.walks, plan.frames, plan.seed, config.input.kind == "keypoints"
+        )
+        prepared = replace(data, origin=f"{data.origin}-{people}").prepare(config.input)
+        validating = set(data.subjects[: min(VALIDATION_SITES * PEOPLE_PER_SITE, people // 4)])
+        held = np.array([subject in validating for subject in prepared.subjects])
+        split = Split(
+            "people",
+            *(prepared.select(np.flatnonzero(side)) for side in (~held, held, held & ~held)),
+        )
+        state = space.scratch / "state.safetensors"
+        fitted = Fitter(
+            model, split, FrozenFeatures(prepared), data.subjects, settings, plan.seed, state
+        ).fit()
+        changed = trained_part(backbone, settings.stages[-1] if config.imagenet else ALL_LAYERS)
+        tensors = {key: tensor.astype(np.float16) for key, tensor in get_tensors(changed).items()}
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise GaitzooError("Some weights are too large for half precision. Add weight decay.")
+        Checkpoint.write(space.results, Record(model=name), tensors)
+        results = {**labels, "data": data.label, **fitted}
+        write_results(space.results, results)
+    return results

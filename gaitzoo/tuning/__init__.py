@@ -1,0 +1,1 @@
+"""Hyperparameter studies on KerasTuner, and comparisons of models."""

@@ -1,0 +1,1 @@
+"""One walk: its record, its files, and the steps from frames to a model's input."""

@@ -1,0 +1,1 @@
+"""The defaults of each zoo model, one YAML file a model."""

@@ -1,0 +1,31 @@
+summary: GEINet, with two convolutions
+citation: Shiraga et al. (2016), as described in section 2.2 of the VGG16-MLP paper
+input: {kind: gei, height: 128, width: 128}
+architecture: {dropout: 0.5}
+
+recipes:
+  quick:
+    learning_rate: 0.0001
+    patience: 6
+  paper:
+    optimizer: momentum
+    learning_rate: 0.01
+    steps: 1
+
+search:
+  batch_size: [32, 64]
+  dropout: [0.0, 0.3, 0.5]
+  learning_rate: [0.0001, 0.00003, 0.0003]
+
+pretraining:
+  people: 2400
+  last_layer: norm2
+  training:
+    objective: contrastive
+    learning_rate: 0.002
+    schedule: cosine
+    weight_decay: 0.05
+    batch_size: 64
+    epochs: 3
+    augment: true
+    precision: bfloat16

@@ -1,0 +1,43 @@
+summary: An LSTM on skeletons, as a baseline
+citation: Table 2 of the regional-coding paper
+input: {kind: keypoints, window: 32}
+architecture: {width: 128, blocks: 2, dim: 128, dropout: 0.0}
+
+recipes:
+  quick:
+    objective: contrastive
+    learning_rate: 0.001
+    schedule: cosine
+    weight_decay: 0.05
+    batch_size: 64
+    frames: 32
+    steps: 30
+    epochs: 15
+    patience: 15
+    augment: true
+  paper:  # 20 people, 10 walks each, 20 frames in a row
+    objective: triplet
+    margin: 0.2
+    learning_rate: 0.0002
+    batch_size: 200
+    walks_per_person: 10
+    frames: 20
+    steps: 100
+
+search:
+  learning_rate: [0.001, 0.0003, 0.003]
+  dropout: [0.0, 0.2]
+  frames: [32, 20]
+
+pretraining:
+  people: 7200
+  frames: 48
+  training:
+    objective: contrastive
+    learning_rate: 0.003
+    schedule: cosine
+    weight_decay: 0.05
+    batch_size: 96
+    frames: 32
+    epochs: 5
+    augment: true
