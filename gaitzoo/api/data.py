@@ -42,7 +42,8 @@ class Dataset(dataset.Dataset):
             raise unknown("side", side, SIDES)
         if isinstance(model, str | Path):
             raise GaitzooError(
-                f"batches takes the Keras model itself, as gaitzoo.load gives it; received {model!r}."
+                "batches takes the Keras model itself, as gaitzoo.load gives it; "
+                f"received {model!r}."
             )
         in_zoo = model.name in zoo_names()
         config = zoo_config(model.name if in_zoo else "min_cnn")

@@ -140,8 +140,8 @@ def compare(
     for model in models:
         find_run(model)
     if out is None:
-        with TemporaryDirectory() as folder:
-            return compare(data, models, out=folder, **options)
+        with TemporaryDirectory() as temporary:
+            return compare(data, models, out=temporary, **options)
     check_output(Path(out).expanduser(), COMPARISON_FILE, overwrite)
     walks = load_dataset(data)
     from gaitzoo.reports.pages import write_comparison_report

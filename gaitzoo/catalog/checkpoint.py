@@ -38,7 +38,8 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
         raise GaitzooError(f"{path} has no format number, so gaitzoo did not write it.")
     if content["format"] > newest:
         raise GaitzooError(
-            f"{path} has format {content['format']}, and this gaitzoo reads up to {newest}. Upgrade gaitzoo."
+            f"{path} has format {content['format']}, and this gaitzoo reads up to {newest}. "
+            "Upgrade gaitzoo."
         )
     return content
 

@@ -21,23 +21,23 @@ class Settings(Strict):
 
     objective: Literal["classify", "triplet", "contrastive"] = "classify"
     optimizer: Literal["adam", "sgd", "momentum"] = "adam"
-    learning_rate: float = Field(1e-3, gt=0)
+    learning_rate: float = Field(default=1e-3, gt=0)
     schedule: Literal["constant", "cosine", "step"] = "constant"
-    weight_decay: float = Field(0.0, ge=0)
-    batch_size: int = Field(32, ge=2)
-    epochs: int = Field(100, ge=1)
-    steps: int = Field(8, ge=1)
-    patience: int = Field(10, ge=1)
-    dropout: float | None = Field(None, ge=0, lt=1)
-    stages: tuple[str, ...] = Field((ALL_LAYERS,), min_length=1)
-    unfreeze_rate: float = Field(0.1, gt=0)
+    weight_decay: float = Field(default=0.0, ge=0)
+    batch_size: int = Field(default=32, ge=2)
+    epochs: int = Field(default=100, ge=1)
+    steps: int = Field(default=8, ge=1)
+    patience: int = Field(default=10, ge=1)
+    dropout: float | None = Field(default=None, ge=0, lt=1)
+    stages: tuple[str, ...] = Field(default=(ALL_LAYERS,), min_length=1)
+    unfreeze_rate: float = Field(default=0.1, gt=0)
     augment: bool = False
     per: Literal["walk", "cycle"] = "walk"
-    walks_per_person: int = Field(4, ge=2)
-    frames: int = Field(30, ge=1)
-    margin: float = Field(0.2, gt=0)
+    walks_per_person: int = Field(default=4, ge=2)
+    frames: int = Field(default=30, ge=1)
+    margin: float = Field(default=0.2, gt=0)
     mining: Literal["all", "hard"] = "all"
-    temperature: float = Field(0.1, gt=0)
+    temperature: float = Field(default=0.1, gt=0)
     precision: Literal["float32", "bfloat16"] = "float32"
 
     def but(self, changes: Mapping[str, Any]) -> "Settings":

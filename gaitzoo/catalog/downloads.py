@@ -74,7 +74,8 @@ def _from_hub(source: dict[str, Any]) -> dict[str, np.ndarray]:
     from huggingface_hub import HfFileSystem
 
     log.info(
-        f"Downloading VGG-16's ImageNet convolutions ({source['bytes'] / 1e6:.0f} MB) from huggingface.co, once."
+        f"Downloading VGG-16's ImageNet convolutions ({source['bytes'] / 1e6:.0f} MB) from "
+        "huggingface.co, once."
     )
     try:
         location = f"{source['repository']}@{source['revision']}/{source['file']}"

@@ -50,7 +50,8 @@ def workspace(out: StrPath, mark: str, job: dict[str, Any], overwrite: bool) -> 
                 changed = ", ".join(key for key in job if job[key] != earlier.get(key))
                 raise GaitzooError(
                     f"{folder} holds unfinished work that differs in: {changed}. Give the first "
-                    "command again to resume it, pass --overwrite to drop it, or choose another folder."
+                    "command again to resume it, pass --overwrite to drop it, or choose another "
+                    "folder."
                 )
             remove(space.scratch)
             write_json(work / "job.json", job)
@@ -72,8 +73,13 @@ def check_output(folder: Path, mark: str, overwrite: bool) -> None:
             raise GaitzooError(
                 f"{folder} already holds a result. Choose another folder, or pass --overwrite."
             )
-    elif folder.exists() and not (folder / UNFINISHED).exists():
-        if not folder.is_dir() or not all(is_litter(path.name) for path in folder.iterdir()):
-            raise GaitzooError(
-                f"{folder} exists and is not an earlier result. Choose a new or empty folder."
-            )
+    elif not (folder / UNFINISHED).exists() and not _is_free(folder):
+        raise GaitzooError(
+            f"{folder} exists and is not an earlier result. Choose a new or empty folder."
+        )
+
+
+def _is_free(folder: Path) -> bool:
+    return not folder.exists() or (
+        folder.is_dir() and all(is_litter(p.name) for p in folder.iterdir())
+    )

@@ -33,12 +33,14 @@ def inspect(
     )
     lines = [
         f"Layout: {found['layout']}" + (" (simulated people)" if found["simulated"] else ""),
-        f"People: {found['people']:,}; walks: {found['walks']:,}, of which {found['usable_walks']:,} are usable",
+        f"People: {found['people']:,}; "
+        f"walks: {found['walks']:,}, of which {found['usable_walks']:,} are usable",
     ]
     for key in ("kinds", "conditions", "views", "subjects", "skipped_frames"):
         if counts := [f"{name} ({count:,})" for name, count in found[key].items() if count]:
             lines.append(
-                f"{key.replace('_', ' ').capitalize()}: {', '.join(counts[:SHOWN])}{', ...' * (len(counts) > SHOWN)}"
+                f"{key.replace('_', ' ').capitalize()}: "
+                f"{', '.join(counts[:SHOWN])}{', ...' * (len(counts) > SHOWN)}"
             )
     skipped = [
         *(f"{name}: {reason}" for name, reason in found["skipped"].items()),

@@ -57,5 +57,6 @@ def main() -> None:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(
-            f"Error: {where}{error.strerror or error}. Check the path, its permissions and the free space."
+            f"Error: {where}{error.strerror or error}. "
+            "Check the path, its permissions and the free space."
         )

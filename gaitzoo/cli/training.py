@@ -116,7 +116,7 @@ def tune(
     from gaitzoo.reports import tables
     from gaitzoo.tuning.space import read_space
 
-    values = {}
+    values: dict[str, object] = {}
     for text in space or ():
         is_file = "=" not in text or Path(text).is_file()
         values |= (

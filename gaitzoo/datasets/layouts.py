@@ -152,7 +152,8 @@ def _from_folders(found: list[Found], root: str) -> list[Walk | None]:
     paths = [item.parts for item in found if item.parts]
     if not paths:
         raise GaitzooError(
-            f"{root} is one walk, not a dataset. Name the folder that holds a folder for each person."
+            f"{root} is one walk, not a dataset. "
+            "Name the folder that holds a folder for each person."
         )
     level = _subject_level(paths)
     if len(paths) > 1 and all(
@@ -160,7 +161,8 @@ def _from_folders(found: list[Found], root: str) -> list[Walk | None]:
         for p in paths
     ):
         raise GaitzooError(
-            f"{root} holds the walks of one person. Name the folder above it, with a folder for each person."
+            f"{root} holds the walks of one person. "
+            "Name the folder above it, with a folder for each person."
         )
     leaves = [_word_and_number(path[-1]) for path in paths if len(path) > level + 2]
     counted = all(

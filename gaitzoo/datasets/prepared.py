@@ -13,7 +13,6 @@ from pathlib import Path
 import joblib
 import numpy as np
 
-import gaitzoo
 from gaitzoo.support.errors import UnusableWalkError
 from gaitzoo.support.files import atomic, cache_entry, read_json, short_hash, stamp, write_json
 from gaitzoo.support.progress import log, track
@@ -203,5 +202,5 @@ def _state(source: Source) -> object:
 
 @cache
 def _code_digest(package: str) -> str:
-    sources = sorted((Path(gaitzoo.__file__).parent / package).glob("*.py"))
+    sources = sorted((Path(__file__).parents[1] / package).glob("*.py"))
     return short_hash([path.read_bytes() for path in sources])

@@ -12,6 +12,7 @@ from gaitzoo.walks import files
 from gaitzoo.walks.walk import Kind, Source
 
 SIMULATED_MARK = "simulated.json"
+DOCUMENTS = (".txt", ".md", ".pdf", "licence", "license", "readme")
 MAX_DEPTH = 12
 MAX_NESTED_ARCHIVES = 2
 Parts = tuple[str, ...]
@@ -77,7 +78,7 @@ class Scan:
         if len(poses) > 1 and _holds_one_frame(folder / sorted(poses)[len(poses) // 2]):
             self.found.append(Found(parts, "keypoints", folder))
             images |= poses
-        return [name for name in names if name not in images]
+        return [n for n in names if n not in images and not n.lower().endswith(DOCUMENTS)]
 
     def add_file(self, path: Path, parts: Parts, archives: int = 0) -> None:
         try:

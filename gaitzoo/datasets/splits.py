@@ -108,7 +108,8 @@ def _by_person(
     groups, subjects, free = recordings(data), data.subjects, _matchable(data, test_people)
     if not can_split_by_person(data, test_people):
         raise GaitzooError(
-            f"Splitting by person needs {PEOPLE_A_SIDE} people on each side with two walks or more; "
+            f"Splitting by person needs {PEOPLE_A_SIDE} people on each side with two walks or "
+            "more; "
             f"there are {len(free)} to share out. Use the split 'walks'."
         )
     shuffled = [free[index] for index in rng.permutation(len(free))]

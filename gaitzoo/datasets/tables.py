@@ -112,7 +112,8 @@ def _named_cells(
 ) -> dict[str, str]:
     if any(row[width:]):
         raise GaitzooError(
-            f"{path}, line {line}: more cells than the header has. Quote the cell that holds a separator."
+            f"{path}, line {line}: more cells than the header has. "
+            "Quote the cell that holds a separator."
         )
     return {column: row[index] if index < len(row) else "" for column, index in columns.items()}
 
@@ -143,7 +144,8 @@ def read_pose_table(path: Path) -> dict[str, np.ndarray]:
                     rows[walk][frame] = np.array(values, np.float32).reshape(17, 3)
         except (ValueError, csv.Error) as error:
             raise GaitzooError(
-                f"{path}, line {first + reader.line_num}: expected a frame's path and 51 numbers ({error})."
+                f"{path}, line {first + reader.line_num}: expected a frame's path and 51 numbers "
+                f"({error})."
             ) from error
     walks = {}
     for walk, frames in rows.items():

@@ -138,7 +138,7 @@ def score(
 def _views_are_common(views: np.ndarray, people: np.ndarray) -> bool:
     """Whether the gallery of a typical view holds most people, so that scoring it alone is fair."""
     sizes = [len(set(people[views == view])) for view in set(views)]
-    return bool(sizes) and min(sizes) > 1 and np.median(sizes) >= 0.6 * len(set(people))
+    return bool(sizes) and min(sizes) > 1 and float(np.median(sizes)) >= 0.6 * len(set(people))
 
 
 def _farthest(embeddings: np.ndarray) -> float:

@@ -12,7 +12,7 @@ Z_95 = 1.959964
 
 @dataclass(frozen=True)
 class Retrieval:
-    """For each probe: the rank of its person's nearest walk (0 if none), and its average precision."""
+    """For each probe: the rank of its person's nearest walk (0 if none); its average precision."""
 
     ranks: np.ndarray
     precisions: np.ndarray

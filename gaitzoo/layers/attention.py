@@ -32,7 +32,8 @@ class GroupedEncoder(keras.layers.Layer):
     ) -> None:
         if width % heads or width % 2 or kernel_size % 2 == 0:
             raise ValueError(
-                f"width must be even and a multiple of heads, and kernel_size odd; received {width}, {heads} and {kernel_size}"
+                "width must be even and a multiple of heads, and kernel_size odd; "
+                f"received {width}, {heads} and {kernel_size}"
             )
         super().__init__(**kwargs)
         self.width, self.heads, self.blocks = width, heads, blocks

@@ -24,7 +24,7 @@ def geinet(dropout: float = 0.5) -> keras.Model:
 
 
 def alotaibi_cnn(dropout: float = 0.0) -> keras.Model:
-    """Alotaibi and Mahmood: one-to-one convolutions. Four pools, since 128 pixels allow no eight."""
+    """Alotaibi and Mahmood: one-to-one convolutions. Four pools: 128 pixels allow no eight."""
     inputs, x = _scaled()
     x = layers.Conv2D(8, 5, activation="tanh", name="conv1")(x)
     x = layers.MaxPooling2D(2, name="pool1")(x)
@@ -57,7 +57,7 @@ def balamurugan_cnn(
     units: Sequence[int] = (512, 256),
     dropout: float = 0.0,
 ) -> keras.Model:
-    """Balamurugan et al.: four convolutions, four pools, two dense layers. The widths are reconstructed."""
+    """Balamurugan et al.: four convolutions and pools, two dense layers. Widths reconstructed."""
     return _plain("balamurugan_cnn", [[width] for width in widths], units, "relu", dropout)
 
 

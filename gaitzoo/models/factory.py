@@ -100,7 +100,8 @@ def _origin(checkpoint: Checkpoint) -> str:
 def _weights_folder(weights: StrPath) -> Checkpoint:
     if not Path(weights).is_dir():
         raise GaitzooError(
-            f"weights must be 'pretrained', 'imagenet', None or a checkpoint's folder; received {weights!r}."
+            "weights must be 'pretrained', 'imagenet', None or a checkpoint's folder; "
+            f"received {weights!r}."
         )
     return Checkpoint.open(Path(weights))
 
@@ -152,14 +153,16 @@ def _from_user(
     )
     if not isinstance(built, keras.Model) or len(getattr(built, "inputs", None) or ()) != 1:
         raise GaitzooError(
-            f"The function registered as {name} must return a functional keras.Model with one input."
+            f"The function registered as {name} must return a functional keras.Model with one "
+            "input."
         )
     features = built.outputs[0]
     if has_head:
         dense = [layer for layer in built.layers if isinstance(layer, keras.layers.Dense)]
         if not dense or dense[-1].units != 2:
             raise GaitzooError(
-                f"{name} must end in Dense(num_classes), or take no num_classes and end in its features."
+                f"{name} must end in Dense(num_classes), or take no num_classes and end in its "
+                "features."
             )
         features = dense[-1].input
     backbone = keras.Model(built.inputs[0], features, name=name)
@@ -173,7 +176,8 @@ def _from_user(
     )
     if weights not in (None, PRETRAINED):
         raise GaitzooError(
-            f"{name} takes its weights from its function. To use a run's, name the run as the model."
+            f"{name} takes its weights from its function. "
+            "To use a run's, name the run as the model."
         )
     return Loaded(name, config, backbone, origin="as built")
 

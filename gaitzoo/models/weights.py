@@ -60,7 +60,8 @@ def restore_run(checkpoint: Checkpoint) -> keras.Model:
         cause = str(error).strip().rpartition("Exception encountered: ")[2].split("\n")[0][:200]
         raise GaitzooError(
             f"The model in {checkpoint.folder} cannot be rebuilt: {cause} If it has layers of your "
-            "own, decorate them with keras.saving.register_keras_serializable and import them first."
+            "own, decorate them with keras.saving.register_keras_serializable and import them "
+            "first."
         ) from error
     set_tensors(model, checkpoint.tensors(), checkpoint.folder)
     return model

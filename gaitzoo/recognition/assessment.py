@@ -35,7 +35,8 @@ def assess(
         chosen &= ~seen
     if not (chosen & ~seen).any():
         raise GaitzooError(
-            f"Under the protocol {protocol.name}, {data.origin} has no usable walk that the model has not trained on."
+            f"Under the protocol {protocol.name}, {data.origin} has no usable walk that the model "
+            "has not trained on."
         )
     prepared, unseen = everything.select(np.flatnonzero(chosen)), ~seen[chosen]
     embedder = loaded.embedder()

@@ -29,7 +29,8 @@ def card_blocks(card: dict[str, Any]) -> list[str | Table]:
     if weights := card["weights"]:
         blocks += [
             f"Input: {weights['input']}; embedding: {weights['embedding']}",
-            f"Weights: {weights['ships']}; {weights['parameters']:,} parameters, {weights['bytes'] / 2**20:.1f} MiB; licence {weights['licence']}",
+            f"Weights: {weights['ships']}; {weights['parameters']:,} parameters, "
+            f"{weights['bytes'] / 2**20:.1f} MiB; licence {weights['licence']}",
             f"Trained on: {weights['training_data']}",
             f"Made by: {weights['command']}",
             f"SHA-256: {weights['sha256']}",

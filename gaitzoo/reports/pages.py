@@ -76,7 +76,8 @@ def write_evaluation_report(path: Path, result: dict[str, Any]) -> None:
 def write_study_report(path: Path, study: dict[str, Any]) -> None:
     blocks: list[Block] = [
         tables.caption(study),
-        f"Search: {study['search']}. {tables.best_line(study)} Test scores played no part in the choice.",
+        f"Search: {study['search']}. "
+        f"{tables.best_line(study)} Test scores played no part in the choice.",
         Pictures("Accuracy and time by setting (the best trial is red)", [plots.trials(study)]),
         *tables.study_tables(study),
         Pictures("Every trial's training", [plots.trial_curves(study)]),

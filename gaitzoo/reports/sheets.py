@@ -75,7 +75,7 @@ def _draw_skeletons(area: Any, data: Prepared) -> None:
     for (poses, lengths, angles), index in zip(
         area.subplots(len(shown), 3, squeeze=False, width_ratios=[3, 2, 2]), shown, strict=True
     ):
-        skeleton = data[index][:100]
+        skeleton = data[index][max(len(data[index]) // 2 - 50, 0) :][:100]
         for place, frame in enumerate(_spread(min(len(skeleton), 25), 7)):
             for bone in BONES:
                 x, y = skeleton[frame, list(bone)].T

@@ -51,7 +51,10 @@ def caption(results: dict[str, Any]) -> str:
     """What the scores of a run, a study or a comparison are scores of."""
     objective = results.get("objective") or results["settings"]["objective"]
     measure = "Accuracy" if objective == "classify" else "Rank-1 (the loss is 1 - mAP)"
-    return f"{measure} on {results['data']}; {results['recipe']} recipe; split {results['protocol']}; seed {results['seed']}."
+    return (
+        f"{measure} on {results['data']}; {results['recipe']} recipe; "
+        f"split {results['protocol']}; seed {results['seed']}."
+    )
 
 
 def run_table(results: dict[str, Any]) -> Table:
@@ -79,7 +82,10 @@ def breakdown_tables(scores: dict[str, Any]) -> list[Table]:
 
 
 def evaluation_caption(result: dict[str, Any]) -> str:
-    return f"{result['model']} ({result['weights']}) on {result['data']}; protocol {result['protocol']}: {result['description']}."
+    return (
+        f"{result['model']} ({result['weights']}) on {result['data']}; "
+        f"protocol {result['protocol']}: {result['description']}."
+    )
 
 
 def evaluation_tables(result: dict[str, Any]) -> list[Table]:
@@ -129,7 +135,7 @@ def evaluation_tables(result: dict[str, Any]) -> list[Table]:
 
 
 def study_tables(study: dict[str, Any]) -> list[Table]:
-    """One table for each setting of a one-at-a-time study (the paper's Tables 4-7); else one of all trials."""
+    """A table of all trials; or, one at a time, one for each setting: the paper's Tables 4-7."""
     trials, space = study["trials"], study["space"]
     if study["search"] != "one_at_a_time":
         rows = [

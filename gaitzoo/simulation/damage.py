@@ -54,12 +54,12 @@ def damage_masks(
     shape = (height, width)
     if segmenter.shadow:
         masks = _with_shadows(masks, segmenter.shadow, rng)
-    sigma = segmenter.blur * height * rng.uniform(0.85, 1.15)
+    sigma = segmenter.blur * height * rng.uniform(0.7, 1.3)
     soft = cv2.GaussianBlur(masks.reshape(-1, width), (0, 0), sigma).reshape(masks.shape)
     # The threshold wanders: by frame, by walk, and with the folds and colours of the clothes.
     level = segmenter.ragged * _noise(rng, count, (16, 9), shape)
     lasting = 0.04 * _noise(rng, 1, (6, 3), shape) + 0.07 * _noise(clothes, 1, (14, 1), shape)
-    level += segmenter.level + rng.normal(0, 0.025) + lasting
+    level += segmenter.level + rng.normal(0, 0.07) + lasting
     result = soft > np.maximum(255 * level, 25)
     if segmenter.holes:
         # Hair, a belt or a shirt that matches the background fails in the same place each time,

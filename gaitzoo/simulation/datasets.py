@@ -111,7 +111,8 @@ def write_dataset(
         and all(0 <= view < 360 for view in views)
     ):
         raise GaitzooError(
-            f"Simulate 1 person or more, 8 to {MAX_FRAMES:,} frames, views from 0 to 359, and a seed from 0 to 2**32 - 1."
+            f"Simulate 1 person or more, 8 to {MAX_FRAMES:,} frames, views from 0 to 359, and a "
+            "seed from 0 to 2**32 - 1."
         )
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise GaitzooError(f"{out} already holds files. Choose a new or empty folder.")

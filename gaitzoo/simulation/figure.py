@@ -52,7 +52,7 @@ def _add_trunk(figure: Figure, person: Person, pose: Pose) -> None:
     girths[1] += outfit.drape * np.maximum((girths[0] + girths[2]) / 2 - girths[1], 0)
     girths += outfit.top * np.array([[0.7], [1], [0.9], [0.6]])
     levels = zip(
-        (0.03, 0.34, 0.66, 0.86), build.trunk_offsets, girths, (0.1, 0.08, 0.11, 0.07), strict=True
+        (0.03, 0.34, 0.64, 0.83), build.trunk_offsets, girths, (0.1, 0.08, 0.11, 0.07), strict=True
     )
     rings: list[Blob] = [
         (_between(pose.pelvis, pose.neck, share) + vector(offset, 0, 0), [*girth, height])

@@ -122,10 +122,10 @@ def _draw_build(rng: np.random.Generator, female: bool) -> Build:
         foot=around(0.150 * height, 0.04),
         trunk=around(0.300 * height, 0.03),
         neck=around(0.078, 0.17),
-        upper_arm=around(0.172 * arms, 0.02),
-        forearm=around(0.148 * arms, 0.02),
-        shoulder_width=around((0.152 if female else 0.172) * frame * (1 + 0.03 * fat), 0.04),
-        shoulder_drop=around(0.056, 0.25),
+        upper_arm=around(0.165 * arms, 0.02),
+        forearm=around(0.144 * arms, 0.02),
+        shoulder_width=around((0.150 if female else 0.170) * frame * (1 + 0.03 * fat), 0.04),
+        shoulder_drop=around(0.066, 0.25),
         trunk_widths=each(widths, 0.035) * frame * (1 + fat * np.array([0.06, 0.11, 0.06, 0.03])),
         trunk_depths=each(depths, 0.05) * frame * (1 + fat * np.array([0.08, 0.15, 0.09, 0.05])),
         trunk_offsets=rng.normal(
@@ -134,12 +134,12 @@ def _draw_build(rng: np.random.Generator, female: bool) -> Build:
         leg_radii=each([0.086, 0.054, 0.056, 0.034], 0.04)
         * around(frame, 0.04)
         * (1 + fat * np.array([0.08, 0.06, 0.06, 0.03])),
-        arm_radii=each([0.050, 0.039, 0.027], 0.04)
+        arm_radii=each([0.046, 0.040, 0.028], 0.04)
         * around(frame, 0.05)
         * (1 + 0.07 * fat - 0.08 * female),
         neck_radius=around(0.050 if female else 0.058, 0.06) * (1 + 0.04 * fat),
-        head=each([0.097, 0.076, 0.114], 0.03) * around(0.97 if female else 1.01, 0.025),
-        hair_volume=rng.gamma(2.5, 0.005) * each([1.0, 1.0, 0.8], 0.35),
+        head=each([0.094, 0.074, 0.112], 0.03) * around(0.97 if female else 1.01, 0.025),
+        hair_volume=rng.gamma(2.5, 0.004) * each([1.0, 1.0, 0.8], 0.35),
         hair_length=rng.uniform(0.08, 0.34) if long_hair else 0.0,
         ponytail=rng.uniform(0.02, 0.22)
         if female and not long_hair and rng.random() < 0.6
@@ -172,10 +172,10 @@ def _draw_gait(rng: np.random.Generator, female: bool) -> Gait:
         step_width=rng.normal(0.054 if female else 0.068, 0.02),
         knee_bow=rng.normal(-0.004 if female else 0.006, 0.011),
         toe_out=angle(6 if female else 10, 6) + pair(2.5) * DEGREE,
-        arm_swing=14 * DEGREE * np.exp(rng.normal(0, 0.42) + pair(0.22)),
+        arm_swing=12 * DEGREE * np.exp(rng.normal(0, 0.38) + pair(0.22)),
         arm_offset=angle(-5, 4),
         arm_lag=rng.normal(0, 0.03),
-        arm_spread=angle(7.5, 2.8) + pair(1.2) * DEGREE,
+        arm_spread=angle(9, 3) + pair(1.2) * DEGREE,
         arm_cross=rng.normal(0.15, 0.2),
         elbow_bend=abs(angle(19, 7)) + pair(3) * DEGREE,
         elbow_swing=rng.uniform(0.2, 1.0),

@@ -36,8 +36,8 @@ def _site(seed: int, index: int) -> Site:
     rng = np.random.default_rng([seed, _SITE, index])
     near = rng.random() < 0.45  # a wide lens, high on a wall
     return Site(
-        distance=rng.uniform(3.2, 5.5) if near else rng.uniform(5.5, 14),
-        elevation=rng.uniform(4, 28) if near else rng.uniform(0, 11),
+        distance=rng.uniform(2.9, 5.5) if near else rng.uniform(5.5, 14),
+        elevation=rng.uniform(8, 32) if near else rng.uniform(0, 11),
         walker_pixels=rng.uniform(58, 105),
         aspect=rng.uniform(0.93, 1.1),
         segmenter=damage.draw_segmenter(rng),
@@ -111,11 +111,11 @@ class _Shot:
         rng = self._rng(_CAMERA)
         self.camera = Camera(
             view=walk.view + rng.normal(0, 2),
-            distance=site.distance * rng.uniform(0.9, 1.15),
-            elevation=site.elevation * rng.uniform(0.75, 1.25) + rng.normal(0, 1),
+            distance=site.distance * rng.uniform(0.85, 1.4),
+            elevation=site.elevation * rng.uniform(0.55, 1.3) + rng.normal(0, 2),
             roll=rng.normal(0, 1.2),
-            walker_pixels=site.walker_pixels * rng.uniform(0.85, 1.1),
-            aspect=site.aspect,
+            walker_pixels=site.walker_pixels * rng.uniform(0.7, 1.15),
+            aspect=site.aspect * rng.normal(1, 0.025),
         )
 
     def _rng(self, stream: int) -> np.random.Generator:

@@ -15,7 +15,7 @@ def augment(sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def augment_keypoints(sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Mirror, stretch, turn and jitter (frames, 14, 2)."""
     if rng.random() < 0.5:
-        sample = sample[:, MIRRORED] * np.float32([-1, 1])
+        sample = sample[:, MIRRORED] * np.array([-1, 1], np.float32)
     wide, tall, turn = rng.normal(0, [0.03, 0.005, 0.015])
     linear = np.array([[1 + wide, turn], [-turn, 1 + tall]], np.float32)
     return sample @ linear + 0.002 * rng.standard_normal(sample.shape, dtype=np.float32)

@@ -174,7 +174,8 @@ def choose_split(prepared: Prepared, data: Dataset, settings: Settings, options:
         tested = None
         if name is None and not can_split_by_person(prepared, None):
             log.warning(
-                "Too few people to hold some out: walks are held out instead, so scores are for known people."
+                "Too few people to hold some out: walks are held out instead, so scores are for "
+                "known people."
             )
             name = "walks"
     return split_walks(prepared, name or "people", options.seed, tested)

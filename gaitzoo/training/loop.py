@@ -164,7 +164,7 @@ class Fitter:
 
 
 def _loss(entry: dict[str, Any]) -> float:
-    """What is selected on: the validation loss, or the training loss where no walk can be spared."""
+    """What is selected on: the validation loss, or without validation walks the training loss."""
     return entry["val_loss"] if "val_loss" in entry else entry["loss"]
 
 

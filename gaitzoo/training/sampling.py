@@ -1,4 +1,4 @@
-"""Training batches. An epoch's batches depend on its random generator alone, so it can be redone."""
+"""Training batches. An epoch's depend on its random generator alone, so it can be redone."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

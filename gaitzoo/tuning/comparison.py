@@ -37,7 +37,8 @@ def common_ground(
     usable = set.intersection(*(set(each.walks) for each in prepared))
     if not usable:
         raise GaitzooError(
-            f"No walk in {data.origin} suits all of these models. Compare models of one kind of input."
+            f"No walk in {data.origin} suits all of these models. "
+            "Compare models of one kind of input."
         )
     if any(len(each) > len(usable) for each in prepared):
         log.warning(f"Comparing on the {len(usable):,} walks that every model can use.")

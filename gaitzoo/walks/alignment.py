@@ -96,26 +96,26 @@ def find_body(frame: np.ndarray, inverted: bool = False) -> Body | None:
 
 
 def _body_box(mask: np.ndarray) -> tuple[int, int, int, int]:
-    """The box around the largest piece and every sizeable piece that chains on to it."""
+    """The box around the largest piece and the pieces that could be its head, hands or feet."""
     stats = cv2.connectedComponentsWithStats(mask, connectivity=8)[2][1:]
-    stats = stats[np.argsort(-stats[:, cv2.CC_STAT_AREA])[:32]]
-    area = int(stats[:, cv2.CC_STAT_AREA].sum())
-    # A walker is about 2.4 times as tall as the root of their area.
-    reach_x, reach_y = 0.35 * area**0.5, 0.55 * area**0.5
-    boxes = [
-        (x, y, x + width, y + height)
-        for rank, (x, y, width, height, pixels) in enumerate(stats.tolist())
-        if rank == 0 or pixels >= max(4, 0.008 * area)
-    ]
-    x0, y0, x1, y1 = boxes.pop(0)
-    while near := [
-        box
-        for box in boxes
-        if max(box[0] - x1, x0 - box[2]) <= reach_x and max(box[1] - y1, y0 - box[3]) <= reach_y
-    ]:
-        for box in near:
-            x0, y0, x1, y1 = min(x0, box[0]), min(y0, box[1]), max(x1, box[2]), max(y1, box[3])
-            boxes.remove(box)
+    pieces = stats[np.argsort(-stats[:, cv2.CC_STAT_AREA])[:32]].tolist()
+    area = sum(piece[cv2.CC_STAT_AREA] for piece in pieces[:5])
+    unit = area**0.5  # a walker is about 2.4 of these tall
+    x0, y0, width, height, _ = pieces.pop(0)
+    x1, y1, middle = x0 + width, y0 + height, x0 + width / 2
+
+    def belongs(x: int, y: int, width: int, height: int, pixels: int) -> bool:
+        aside = abs(x + width / 2 - middle)
+        gap = max(y - y1, y0 - y - height)
+        if y + height / 2 < y0:  # only a head or a trunk can be above the rest
+            return pixels >= 0.02 * area and aside <= 0.4 * unit and gap <= 0.55 * unit
+        near = max(x - x1, x0 - x - width) <= 0.35 * unit and gap <= 0.55 * unit
+        return pixels >= max(4, 0.008 * area) and aside <= 0.9 * unit and near
+
+    while joining := [piece for piece in pieces if belongs(*piece)]:
+        pieces = [piece for piece in pieces if piece not in joining]
+        for x, y, width, height, _ in joining:
+            x0, y0, x1, y1 = min(x0, x), min(y0, y), max(x1, x + width), max(y1, y + height)
     return x0, y0, x1, y1
 
 

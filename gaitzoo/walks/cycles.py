@@ -2,7 +2,8 @@
 
 import numpy as np
 
-MIN_STEP, MAX_STEP = 5, 45  # frames a step: a brisk walk at 12 frames/s to a slow one at 60
+MIN_STEP = 5  # frames: a brisk walk at 12 frames a second
+MAX_CYCLE = 90  # a slow one at 60
 MIN_CORRELATION = 0.35
 
 
@@ -18,12 +19,12 @@ def leg_spread(frames: np.ndarray) -> np.ndarray:
 def cycle_length(frames: np.ndarray) -> float | None:
     """Frames in one cycle of two steps, or None where the walk is not clearly periodic."""
     count = len(frames)
-    longest = min(MAX_STEP, count // 2)
+    longest = min(MAX_CYCLE, count * 3 // 5)
     if longest <= MIN_STEP:
         return None
     spread, time = leg_spread(frames), np.arange(count)
     signal = spread - np.polyval(np.polyfit(time, spread, 1), time)
-    if signal.std() < 0.004 * frames.shape[1]:  # standing, or walking straight at the camera
+    if signal.std() < 0.017 * frames.shape[1]:  # standing, or walking straight at the camera
         return None
     lags = np.arange(longest + 2)
     correlation = np.correlate(signal, signal, "full")[count - 1 + lags] / (count - lags)
@@ -36,7 +37,16 @@ def cycle_length(frames: np.ndarray) -> float | None:
     if not peaks:
         return None
     before, at, after = correlation[peaks[0] - 1 : peaks[0] + 2]
-    return 2 * float(peaks[0] + (before - after) / (2 * (before - 2 * at + after)))
+    period = float(peaks[0] + (before - after) / (2 * (before - 2 * at + after)))
+    # From the side both steps look alike, and the period is one step. From an oblique view
+    # they differ: the period is then the cycle, and the steps show as a strong second harmonic.
+    once, twice = (
+        np.abs(
+            np.exp(2j * np.pi * np.outer(np.linspace(0.95, 1.05, 5), time) * k / period) @ signal
+        ).max()
+        for k in (1, 2)
+    )
+    return period if twice > 0.45 * once and period >= 2 * MIN_STEP else 2 * period
 
 
 def split_cycles(frames: np.ndarray) -> list[np.ndarray]:

@@ -53,7 +53,10 @@ ORDERS = {
     "OpenPose-18": [*JOINTS, *"-" * 4],
     "BODY_25": f"nose neck {_LIMBS[0]} - {_LIMBS[1]}{' -' * 10}".split(),
     "BODY_25B": f"{_COCO}{' -' * 8}".split(),
-    "BlazePose": f"nose{' -' * 10} {_both('shoulder elbow wrist')}{' -' * 6} {_both('hip knee ankle')}{' -' * 4}".split(),
+    "BlazePose": (
+        f"nose{' -' * 10} {_both('shoulder elbow wrist')}{' -' * 6} "
+        f"{_both('hip knee ankle')}{' -' * 4}"
+    ).split(),
 }
 
 
@@ -67,18 +70,18 @@ def _reorder(joints: np.ndarray, names: list[str]) -> np.ndarray:
 
 
 def _stands_upright(joints: np.ndarray) -> bool:
-    """Whether each joint is mostly below the one that it hangs from, and pairs are level."""
+    """Whether, in enough detections, each joint is below the one it hangs from, and pairs are
+    about level. Many may fail: people enter the picture by halves, and estimators err."""
     y = np.where(joints[..., 2] > 0, joints[..., 1], np.nan)
-    height = np.fmax.reduce(y, axis=1) - np.fmin.reduce(y, axis=1)
+    y /= np.fmax(np.fmax.reduce(y, axis=1) - np.fmin.reduce(y, axis=1), 1e-9)[:, None]
     hanging = [(HEAD, ARMS[0][1]), (NECK, LEGS[0][0]), (NECK, LEGS[1][0])]
     for arm, leg in zip(ARMS, LEGS, strict=True):
         hanging += [(arm[0], leg[0]), (leg[0], leg[1]), (leg[1], leg[2])]
-    drops = [(y[:, below] - y[:, above]) / np.maximum(height, 1e-9) for above, below in hanging]
-    tilts = [np.abs(y[:, a[0]] - y[:, b[0]]) / np.maximum(height, 1e-9) for a, b in (ARMS, LEGS)]
-    checks = [drop[~np.isnan(drop)] > 0.04 for drop in drops]
-    checks += [tilt[~np.isnan(tilt)] < 0.12 for tilt in tilts]
-    seen = [check.mean() > 0.6 for check in checks if len(check)]
-    return len(seen) >= 6 and all(seen)
+    margins = [y[:, below] - y[:, above] - 0.04 for above, below in hanging]
+    margins += [0.2 - np.abs(y[:, right[0]] - y[:, left[0]]) for right, left in (ARMS, LEGS)]
+    table = np.stack(margins, axis=1)
+    judged = table[(~np.isnan(table)).sum(axis=1) >= 6]
+    return len(judged) > 0 and (~(judged < 0).any(axis=1)).mean() > 0.2
 
 
 def to_paper_joints(joints: np.ndarray) -> np.ndarray:
@@ -93,7 +96,9 @@ def to_paper_joints(joints: np.ndarray) -> np.ndarray:
         raise UnusableWalkError(f"no known order has {count} joints; {remedy}")
     readings = {name: _reorder(joints, names) for name, names in orders.items()}
     for direction in (1, -1):
-        turned = {name: read * np.float32([1, direction, 1]) for name, read in readings.items()}
+        turned = {
+            name: read * np.array([1, direction, 1], np.float32) for name, read in readings.items()
+        }
         fitting = [name for name, read in turned.items() if _stands_upright(read)]
         if len(fitting) == 1:
             return turned[fitting[0]]

@@ -36,13 +36,15 @@ class InputRecipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     kind: Literal["gei", "phases", "silhouettes", "keypoints"]
-    height: int = Field(64, ge=8, le=512)
-    width: int = Field(44, ge=8, le=512)
-    channels: int = Field(1, ge=1, le=16)  # stages of a step; a GEI is repeated
+    height: int = Field(default=64, ge=8, le=512)
+    width: int = Field(default=44, ge=8, le=512)
+    channels: int = Field(default=1, ge=1, le=16)  # stages of a step; a GEI is repeated
     per: Literal["walk", "cycle"] = "walk"
     upright: bool = False
-    window: int = Field(300, ge=3)  # a longer sequence is embedded in windows, then averaged
-    clip: int | None = Field(None, ge=1)  # use only this many frames from the middle
+    window: int = Field(
+        default=300, ge=3
+    )  # a longer sequence is embedded in windows, then averaged
+    clip: int | None = Field(default=None, ge=1)  # use only this many frames from the middle
 
     @property
     def is_sequence(self) -> bool:

@@ -1,0 +1,126 @@
+"""Ship a checkpoint: python benchmarks/ship.py MODEL [CHECKPOINT]
+
+Copies what `gaitzoo pretrain` wrote into weights/, scores it beside its untrained self on the
+real development sets in $GAITZOO_REAL_DATA, and rewrites the manifest and the table in
+docs/models.md. Without CHECKPOINT, the shipped weights are scored again.
+"""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import keras
+import numpy as np
+
+import gaitzoo
+from gaitzoo.catalog.checkpoint import RECORD_FILE, WEIGHTS_FILE
+from gaitzoo.catalog.registry import zoo_config
+from gaitzoo.support.files import read_json, sha256, write_json
+
+ROOT = Path(__file__).parents[1]
+MANIFEST = ROOT / "weights/manifest.json"
+SILHOUETTE_SETS = [("casia-c", "casia_c"), ("casia-a", "casia_a"), ("psymo", "psymo")]
+KEYPOINT_SETS = [("psymo", "psymo_normal"), ("psymo", "psymo"), ("kinect", "kinect")]
+
+
+def real_scores(name: str, folder: Path, baseline: str | None) -> list[dict]:
+    real = Path(os.environ["GAITZOO_REAL_DATA"])
+    scores = []
+    keras.utils.set_random_seed(0)
+    for data, protocol in (
+        KEYPOINT_SETS if zoo_config(name).input.kind == "keypoints" else SILHOUETTE_SETS
+    ):
+        trained, untrained = (
+            gaitzoo.evaluate(name, real / data, protocol=protocol, weights=weights)["rows"]
+            for weights in (folder, baseline)
+        )
+        scores += [
+            {
+                "data": data,
+                "protocol": protocol,
+                **{key: row[key] for key in ("probes", "views")},
+                "rank1": round(row["rank1"], 1),
+                "baseline_rank1": round(other["rank1"], 1),
+            }
+            for row, other in zip(trained, untrained, strict=True)
+        ]
+    return scores
+
+
+def entry(name: str) -> dict:
+    config, folder = zoo_config(name), ROOT / "weights" / name
+    plan, model = config.pretraining, gaitzoo.load(name, weights=folder)
+    ships = "the whole model"
+    if config.imagenet:
+        ships = f"the layers from {plan.training.stages[-1]} on, over ImageNet's"
+    elif plan.last_layer:
+        ships = f"the trunk, up to {plan.last_layer}"
+    return {
+        "sha256": sha256(folder / WEIGHTS_FILE),
+        "bytes": (folder / WEIGHTS_FILE).stat().st_size,
+        "licence": "MIT",
+        "training_data": f"{plan.people:,} simulated people, {plan.walks} walks each"
+        + ", after ImageNet-1k" * config.imagenet,
+        "command": f"gaitzoo pretrain {name} --out DIR",
+        "ships": ships,
+        "parameters": model.count_params(),
+        "input": list(model.input_shape[1:]),
+        "embedding": list(model.output_shape[1:]),
+        "baseline": "ImageNet" if config.imagenet else "untrained",
+        "scores": real_scores(name, folder, "imagenet" if config.imagenet else None),
+    }
+
+
+def columns(scores: list[dict], key: str) -> dict[str, float]:
+    """Rank-1 for each protocol and kind of view, averaged over the sets of probes."""
+    groups: dict[str, list[float]] = {}
+    for score in scores:
+        label = score["protocol"] + ("" if score["views"] == "all" else f", {score['views']} view")
+        groups.setdefault(label, []).append(score[key])
+    return {label: float(np.mean(values)) for label, values in groups.items()}
+
+
+def markdown(models: dict[str, dict]) -> str:
+    tables: dict[tuple[str, ...], list[tuple[float, str]]] = {}
+    for name, model in models.items():
+        trained, untrained = (columns(model["scores"], key) for key in ("rank1", "baseline_rank1"))
+        means = [np.mean(list(scores.values())) for scores in (trained, untrained)]
+        cells = [
+            f"`{name}`",
+            f"{model['bytes'] / 2**20:.1f}",
+            *(f"{value:.1f}" for value in (*trained.values(), *means)),
+        ]
+        tables.setdefault(tuple(trained), []).append((means[0], f"| {' | '.join(cells)} |"))
+    lines = []
+    for labels in sorted(tables):
+        header = ["Model", "MiB", *labels, "Mean", "Mean before training"]
+        rows = [row for _, row in sorted(tables[labels], reverse=True)]
+        lines += [f"| {' | '.join(header)} |", "|---" * len(header) + "|", *rows, ""]
+    return "\n".join(lines)
+
+
+def main(name: str, checkpoint: str | None = None) -> None:
+    if checkpoint:
+        (ROOT / "weights" / name).mkdir(exist_ok=True)
+        for file in (RECORD_FILE, WEIGHTS_FILE):
+            shutil.copyfile(Path(checkpoint) / file, ROOT / "weights" / name / file)
+    shipped = entry(name)
+    manifest = read_json(MANIFEST)
+    manifest["models"] = dict(sorted({**manifest["models"], name: shipped}.items()))
+    write_json(MANIFEST, manifest)
+    page, table = ROOT / "docs/models.md", markdown(manifest["models"])
+    page.write_text(
+        re.sub(
+            r"(<!-- scores -->\n).*(<!-- end -->)",
+            rf"\1{table}\2",
+            page.read_text(),
+            flags=re.DOTALL,
+        )
+    )
+    print(markdown({name: shipped}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
