@@ -9,7 +9,6 @@ from hypothesis import settings
 import gaitzoo
 from gaitzoo.simulation.walker import SimulatedWalk
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -18,9 +18,10 @@ search:
   learning_rate: [0.01, 0.001, 0.003]
 
 pretraining:
-  people: 2400
+  people: 2040
   training:
     objective: contrastive
+    temperature: 0.05
     learning_rate: 0.005
     schedule: cosine
     weight_decay: 0.05

@@ -19,14 +19,15 @@ search:
   learning_rate: [0.0003, 0.0001, 0.001]
 
 pretraining:
-  people: 2400
+  people: 2040
   last_layer: pool4
   training:
     objective: contrastive
+    temperature: 0.05
     learning_rate: 0.002
     schedule: cosine
     weight_decay: 0.05
     batch_size: 64
-    epochs: 4
+    epochs: 3
     augment: true
     precision: bfloat16

@@ -18,10 +18,11 @@ search:
   learning_rate: [0.0001, 0.00003, 0.0003]
 
 pretraining:
-  people: 2400
+  people: 2040
   last_layer: norm2
   training:
     objective: contrastive
+    temperature: 0.05
     learning_rate: 0.002
     schedule: cosine
     weight_decay: 0.05

@@ -12,8 +12,8 @@ recipes:
     batch_size: 64
     frames: 32
     steps: 30
-    epochs: 15
-    patience: 15
+    epochs: 10
+    patience: 10
     augment: true
   paper:  # 20 people, 10 walks each, 20 frames in a row
     objective: triplet
@@ -30,7 +30,7 @@ search:
   frames: [32, 20]
 
 pretraining:
-  people: 7200
+  people: 4800
   frames: 48
   training:
     objective: contrastive

@@ -1,11 +1,12 @@
 summary: The zoo's own compact model, and the default for embedding
 citation: gaitzoo
 input: {kind: phases, height: 64, width: 44, channels: 3, upright: true}
-architecture: {width: 32, dim: 64}
+architecture: {width: 48, dim: 128}
 
 recipes:
   quick:
     objective: contrastive
+    temperature: 0.05
     learning_rate: 0.0003
     batch_size: 64
     steps: 16
@@ -22,10 +23,11 @@ pretraining:
   people: 19200
   training:
     objective: contrastive
+    temperature: 0.05
     learning_rate: 0.003
     schedule: cosine
     weight_decay: 0.05
     batch_size: 96
-    epochs: 10
+    epochs: 9
     augment: true
     precision: bfloat16

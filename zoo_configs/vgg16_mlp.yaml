@@ -24,9 +24,10 @@ search:
   optimizer: [adam, sgd]
 
 pretraining:
-  people: 2400
+  people: 2040
   training:
     objective: contrastive
+    temperature: 0.05
     stages: [block5_conv3]
     learning_rate: 0.0005
     schedule: cosine

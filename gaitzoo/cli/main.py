@@ -1,5 +1,7 @@
 """The entry point: it gathers the commands, and turns errors into one message."""
 
+import io
+import logging
 import os
 import runpy
 import sys
@@ -48,8 +50,19 @@ def options(
         runpy.run_path(str(plugin))
 
 
+def _silence_tensorflow() -> None:
+    """Its native code logs whatever the level, so Python's standard error moves aside."""
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+    logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
+    sys.stderr = os.fdopen(os.dup(2), "w", 1, sys.stderr.encoding, "backslashreplace")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
 def main() -> None:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal lacks
+    if "TF_CPP_MIN_LOG_LEVEL" not in os.environ:
+        _silence_tensorflow()
     try:
         app()
     except GaitzooError as error:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import defaultdict
 from itertools import chain, islice
 from pathlib import Path
@@ -23,13 +24,21 @@ _COLUMNS = {
     "view": ("view", "angle"),
     "take": ("take",),
 }
+_NO_VALUE = ("-", "na", "n/a", "#n/a", "nan", "null")
 _POSE_ROW = re.compile(rb"^\W*([^,;\t]+[/\\][^,;\t]+)([,;\t])(?:[^;\t]*?\2){50}")
+
+
+def plain(text: str) -> str:
+    """Text without the differences of case, width and spacing that tell nothing apart."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def view_name(text: str) -> str:
     """One spelling for an angle: 90, 90.0 and 90° are all 090."""
-    number = re.fullmatch(r"([0-9]{1,3})(?:[.,]0*)?°?", text)
-    return f"{int(number[1]):03d}" if number else text.casefold()
+    text = plain(text)
+    if re.fullmatch(r"[0-9]{1,3}([.,][0-9]*)?(e\+0?[0-2])? ?°?", text):
+        return f"{float(text.rstrip(' °').replace(',', '.')):03g}"
+    return text
 
 
 def read_listing(path: Path) -> tuple[list[Walk], dict[str, str]]:
@@ -44,8 +53,7 @@ def read_listing(path: Path) -> tuple[list[Walk], dict[str, str]]:
             raise GaitzooError(
                 f"{where}: the {'subject' if row['path'] else 'path'} is empty. Fill it in."
             )
-        # Bare letter case or spacing never tells two people apart.
-        subject = spellings.setdefault(" ".join(row["subject"].casefold().split()), row["subject"])
+        subject = spellings.setdefault(plain(row["subject"]), row["subject"])
         name = row["path"].replace("\\", "/")
         location = (path.parent / name).resolve()
         if location in listed:
@@ -66,8 +74,8 @@ def read_listing(path: Path) -> tuple[list[Walk], dict[str, str]]:
                 ) from error
             skipped[name] = str(error)
             continue
-        condition, view = row.get("condition", "").casefold(), view_name(row.get("view", ""))
-        take = f"{condition}/{row['take'].casefold()}" if row.get("take") else name
+        condition, view = plain(row.get("condition", "")), view_name(row.get("view", ""))
+        take = f"{condition}/{plain(row['take'])}" if row.get("take") else name
         walks.append(Walk(name, sources, subject, take, condition or None, view or None))
     return walks, skipped
 
@@ -93,9 +101,9 @@ def _listing_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
 
 
 def _find_columns(path: Path, header: list[str]) -> dict[str, int] | None:
-    plain = [re.sub(r"[\W_]", "", cell.casefold()) for cell in header]
+    words = [re.sub(r"[\W_]", "", plain(cell)) for cell in header]
     places = {
-        column: [index for index, cell in enumerate(plain) if cell in names]
+        column: [index for index, cell in enumerate(words) if cell in names]
         for column, names in _COLUMNS.items()
     }
     if not places["path"] or not places["subject"]:
@@ -115,7 +123,11 @@ def _named_cells(
             f"{path}, line {line}: more cells than the header has. "
             "Quote the cell that holds a separator."
         )
-    return {column: row[index] if index < len(row) else "" for column, index in columns.items()}
+    cells = {column: row[index] if index < len(row) else "" for column, index in columns.items()}
+    return {
+        column: "" if cell.lower() in _NO_VALUE and column not in ("path", "subject") else cell
+        for column, cell in cells.items()
+    }
 
 
 def is_pose_table(path: Path) -> bool:

@@ -19,7 +19,7 @@ from gaitzoo.walks.walk import Kind, Source, Walk
 
 KINDS = ("silhouettes", "keypoints", "video")
 PRETRAINING_STREAM = 2**32  # added to the seed, so that no user's seed draws the same people
-_CONDITION_SHARES = {"nm": 0.42, "bg": 0.22, "cl": 0.14, "fs": 0.11, "fq": 0.11}
+_CONDITION_SHARES = {"nm": 0.42, "bg": 0.21, "cl": 0.17, "fs": 0.1, "fq": 0.1}
 
 
 @dataclass(frozen=True)
