@@ -19,6 +19,7 @@ search:
 
 pretraining:
   people: 2040
+  frames: 17
   training:
     objective: contrastive
     temperature: 0.05

@@ -32,12 +32,13 @@ search:
 
 pretraining:
   people: 2400
+  frames: 11
   training:
     objective: triplet
-    learning_rate: 0.001
+    learning_rate: 0.0005
     schedule: cosine
     batch_size: 32
     frames: 4
-    epochs: 5
+    epochs: 4
     augment: true
     precision: bfloat16

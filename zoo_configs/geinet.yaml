@@ -19,6 +19,7 @@ search:
 
 pretraining:
   people: 2040
+  frames: 17
   last_layer: norm2
   training:
     objective: contrastive

@@ -20,6 +20,7 @@ search:
 
 pretraining:
   people: 2040
+  frames: 17
   last_layer: pool4
   training:
     objective: contrastive
