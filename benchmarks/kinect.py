@@ -45,7 +45,8 @@ def main() -> None:
         name = f"`{model}`" + "".join(f", {value} {key}" for key, value in architecture.items())
         seeds = ", ".join(f"{score:.1f}" for score in scores)
         print(
-            f"| {name} | {weights or 'scratch'} | {parameters:,} | {seeds} | {np.mean(scores):.1f} |",
+            f"| {name} | {weights or 'scratch'} | {parameters:,} | {seeds} | "
+            f"{np.mean(scores):.1f} |",
             flush=True,
         )
 

@@ -12,6 +12,7 @@ _HOMES = {
     "demo": "api.training",
     "embed": "api.recognition",
     "evaluate": "api.recognition",
+    "expand": "api.training",
     "fetch": "api.zoo",
     "hypermodel": "api.tuning",
     "inspect": "api.data",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from gaitzoo.api.recognition import evaluate as evaluate
     from gaitzoo.api.recognition import predict as predict
     from gaitzoo.api.training import demo as demo
+    from gaitzoo.api.training import expand as expand
     from gaitzoo.api.training import pretrain as pretrain
     from gaitzoo.api.training import train as train
     from gaitzoo.api.tuning import Study as Study

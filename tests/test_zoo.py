@@ -105,7 +105,7 @@ def test_damaged_shipped_weights_are_never_used(tmp_path, monkeypatch):
 
 def test_the_imagenet_trunk_is_the_real_one(imagenet):
     first = gaitzoo.load("vgg16_mlp", weights="imagenet", num_classes=2).get_layer("block1_conv1")
-    source = downloads.imagenet_trunk()["features.0.weight"]
+    source = downloads.download("vgg16")["features.0.weight"]
     assert first.kernel.numpy()[0, 2, 1, 5] == source[5, 1, 0, 2]
 
 
@@ -126,7 +126,7 @@ def no_hub(tmp_path, monkeypatch):
 
 
 def test_a_failed_download_says_what_to_do(no_hub):
-    with pytest.raises(GaitzooError, match=r"no route.*gaitzoo fetch --file"):
+    with pytest.raises(GaitzooError, match=r"no route.*gaitzoo fetch vgg16 --file"):
         gaitzoo.load("vgg16_mlp")
 
 
@@ -134,12 +134,12 @@ def test_a_local_file_is_verified_and_cached(no_hub, tmp_path):
     path = tmp_path / "model.safetensors"
     save_file({"features.0.weight": no_hub["features.0.weight"] + 1}, path)
     with pytest.raises(GaitzooError, match="pinned checksum"):
-        gaitzoo.fetch(path)
+        gaitzoo.fetch(file=path)
     save_file({**no_hub, "classifier": np.zeros(4, "float32")}, path)
-    gaitzoo.fetch(path)
-    assert list(downloads.imagenet_trunk()) == ["features.0.weight"]
+    gaitzoo.fetch(file=path)
+    assert list(downloads.download("vgg16")) == ["features.0.weight"]
 
     (cached,) = (tmp_path / "cache/downloads").glob("vgg16-*")
     cached.write_bytes(cached.read_bytes()[:-4] + b"\1\1\1\1")
     with pytest.raises(GaitzooError, match="could not be downloaded"):
-        downloads.imagenet_trunk()
+        downloads.download("vgg16")

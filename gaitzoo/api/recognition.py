@@ -1,6 +1,7 @@
 """Predicting, embedding and evaluating."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,7 @@ def evaluate(
     weights: StrPath | None = "pretrained",
     clip_lengths: bool = False,
     fps: float = 25.0,
+    inception: bool = False,
     out: StrPath | None = None,
     overwrite: bool = False,
 ) -> dict[str, Any]:
@@ -65,6 +67,7 @@ def evaluate(
 
     What a run was trained or selected on is never a probe. `clip_lengths` adds rank-1 for
     probes of half a second to five at `fps`. `out` names a folder for the scores and a report.
+    A generator's images are scored too; `inception` adds Inception-v3, a download of 96 MB.
     """
     find_run(model)
     if not 0 < fps <= 1000:
@@ -72,11 +75,18 @@ def evaluate(
     if out is not None:
         check_output(Path(out).expanduser(), SCORES_FILE, overwrite)
     walks = load_dataset(data)
+    walks = replace(walks, walks=walks.originals())
     chosen = choose_protocol(walks, protocol)
     from gaitzoo.models.factory import load_model
     from gaitzoo.recognition.assessment import assess
 
-    result = assess(load_model(model, weights), walks, chosen, fps if clip_lengths else None)
+    loaded = load_model(model, weights)
+    if loaded.config.generator:
+        from gaitzoo.generation.assessment import assess_generator
+
+        result = assess_generator(loaded, walks, chosen, inception)
+    else:
+        result = assess(loaded, walks, chosen, fps if clip_lengths else None)
     if out is not None:
         from gaitzoo.reports.pages import write_evaluation_report
 

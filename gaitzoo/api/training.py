@@ -1,6 +1,6 @@
 """Training: on a user's walks, on simulated people for the zoo, and as a demonstration."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,10 @@ from gaitzoo.catalog.config import Settings
 from gaitzoo.catalog.registry import find_run, zoo_names
 from gaitzoo.catalog.workspace import check_output, workspace
 from gaitzoo.datasets.scan import SIMULATED_MARK
+from gaitzoo.datasets.tables import view_name
 from gaitzoo.recognition.run import REPORT_FILE, Run
 from gaitzoo.support.errors import unknown
-from gaitzoo.support.files import StrPath
+from gaitzoo.support.files import StrPath, check_new
 from gaitzoo.support.progress import log
 
 DEMO_PEOPLE = 12
@@ -42,12 +43,16 @@ def train(
     check_output(Path(out).expanduser(), RECORD_FILE, overwrite)
     walks = load_dataset(data)
     from gaitzoo.reports.pages import write_run_report
-    from gaitzoo.training.job import Job, Options
+    from gaitzoo.training.gan_job import make_job
+    from gaitzoo.training.job import Options
 
-    job = Job(model, walks, Options(recipe, weights, split, protocol, seed, architecture, settings))
+    job = make_job(
+        model, walks, Options(recipe, weights, split, protocol, seed, architecture, settings)
+    )
     with workspace(out, RECORD_FILE, job.identity(), overwrite) as space:
         network = job.new_model(job.settings)
         fitted = job.fit(network, job.settings, space.scratch / "state.safetensors")
+        space.keep("samples")
         write_run_report(
             space.results / REPORT_FILE, job.save(space.results, network, job.settings, fitted)
         )
@@ -69,6 +74,36 @@ def pretrain(
     from gaitzoo.training import pretraining
 
     return pretraining.pretrain(model, Path(out).expanduser(), start, people, settings, overwrite)
+
+
+def expand(
+    data: DataLike,
+    out: StrPath,
+    *,
+    model: StrPath = "view_gan",
+    views: Sequence[str | int] | None = None,
+    protocol: StrPath | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """Write `data` to a new folder, with the views that its training people lack generated.
+
+    `protocol` and `seed` decide who trains, as they do in `train`.
+    """
+    find_run(model)
+    check_new(Path(out).expanduser())
+    walks = load_dataset(data)
+    from gaitzoo.generation.expansion import expand_dataset
+    from gaitzoo.models.factory import load_model
+    from gaitzoo.training.job import Options
+
+    wanted = [view_name(str(view)) for view in views or ()]
+    return expand_dataset(
+        load_model(model),
+        walks,
+        Path(out).expanduser(),
+        wanted,
+        Options(protocol=protocol, seed=seed),
+    )
 
 
 def demo(out: StrPath = "gaitzoo-demo") -> Run:

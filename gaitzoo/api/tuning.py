@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from gaitzoo.api.data import DataLike, load_dataset
 from gaitzoo.api.training import train
-from gaitzoo.catalog.checkpoint import RECORD_FILE, read_versioned
+from gaitzoo.catalog.checkpoint import RECORD_FILE
 from gaitzoo.catalog.config import Settings
 from gaitzoo.catalog.registry import find_run
 from gaitzoo.catalog.results import headline, read_results
 from gaitzoo.catalog.workspace import check_output, workspace
 from gaitzoo.recognition.run import REPORT_FILE, Run
 from gaitzoo.support.errors import GaitzooError
-from gaitzoo.support.files import StrPath, short_hash, write_json
+from gaitzoo.support.files import StrPath, read_versioned, short_hash, write_json
 from gaitzoo.support.progress import log
 from gaitzoo.tuning.space import SpaceLike, read_space
 
@@ -62,11 +62,14 @@ def hypermodel(
     changes = read_space(space)
     Settings().but(settings)
     walks = load_dataset(data)
-    from gaitzoo.training.job import Job, Options
+    from gaitzoo.training.gan_job import make_job
+    from gaitzoo.training.job import Options
     from gaitzoo.tuning.hypermodel import GaitHyperModel
 
     return GaitHyperModel(
-        Job(model, walks, Options(recipe, weights, split, protocol, seed, architecture, settings)),
+        make_job(
+            model, walks, Options(recipe, weights, split, protocol, seed, architecture, settings)
+        ),
         changes,
     )
 

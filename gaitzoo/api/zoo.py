@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gaitzoo.catalog.downloads import imagenet_trunk
+from gaitzoo.catalog.downloads import download
 from gaitzoo.catalog.registry import find_run
 from gaitzoo.support.files import StrPath
 
@@ -20,8 +20,8 @@ def load(
     """A plain functional Keras model, from a zoo name or a run folder.
 
     It gives embeddings, (batch, parts, dim), unless it is a classifier's run or `num_classes`
-    adds a new softmax head. `weights` is "pretrained", "imagenet", None for random ones, or a
-    checkpoint's folder. Other arguments change the architecture.
+    adds a new softmax head. A GAN gives its generator. `weights` is "pretrained", "imagenet",
+    None for random ones, or a checkpoint's folder. Other arguments change the architecture.
     """
     find_run(model)
     from gaitzoo.models.factory import load_model
@@ -29,6 +29,6 @@ def load(
     return load_model(model, weights, **architecture).model(num_classes)
 
 
-def fetch(file: StrPath | None = None) -> None:
-    """Put VGG-16's ImageNet trunk in the cache: from the hub, or from a copy of its file."""
-    imagenet_trunk(file)
+def fetch(name: str = "vgg16", file: StrPath | None = None) -> None:
+    """Cache "vgg16" or "inception_v3": from the hub, or from a copy of its file."""
+    download(name, file)

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save
 
 from gaitzoo.catalog.config import ModelConfig, Strict, validated
 from gaitzoo.support.errors import GaitzooError
-from gaitzoo.support.files import atomic, read_json, sha256, write_json
+from gaitzoo.support.files import atomic, read_versioned, sha256, write_json
 
 FORMAT = 1
 RECORD_FILE = "checkpoint.json"
@@ -29,19 +29,6 @@ class Record(Strict):
     graph: dict[str, Any] | None = None
     subjects: list[str] | None = None
     sha256: str = ""
-
-
-def read_versioned(path: Path, newest: int) -> dict[str, Any]:
-    """A stored JSON record, unless a later release wrote it."""
-    content = read_json(path)
-    if not isinstance(content, dict) or not isinstance(content.get("format"), int):
-        raise GaitzooError(f"{path} has no format number, so gaitzoo did not write it.")
-    if content["format"] > newest:
-        raise GaitzooError(
-            f"{path} has format {content['format']}, and this gaitzoo reads up to {newest}. "
-            "Upgrade gaitzoo."
-        )
-    return content
 
 
 def write_tensors(

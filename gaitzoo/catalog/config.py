@@ -1,5 +1,6 @@
 """The schema of zoo_configs/<model>.yaml. An unknown key is an error."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, Literal, TypeVar
 
@@ -10,6 +11,7 @@ from gaitzoo.walks.recipes import InputRecipe
 
 Schema = TypeVar("Schema", bound=BaseModel)
 ALL_LAYERS = "all"
+_WORDS = ("objective", "optimizer", "schedule", "per", "mining", "precision")
 
 
 class Strict(BaseModel):
@@ -19,7 +21,7 @@ class Strict(BaseModel):
 class Settings(Strict):
     """A training recipe. docs/training.md explains each setting."""
 
-    objective: Literal["classify", "triplet", "contrastive"] = "classify"
+    objective: Literal["classify", "triplet", "contrastive", "adversarial"] = "classify"
     optimizer: Literal["adam", "sgd", "momentum"] = "adam"
     learning_rate: float = Field(default=1e-3, gt=0)
     schedule: Literal["constant", "cosine", "step"] = "constant"
@@ -39,12 +41,24 @@ class Settings(Strict):
     mining: Literal["all", "hard"] = "all"
     temperature: float = Field(default=0.1, gt=0)
     precision: Literal["float32", "bfloat16"] = "float32"
+    expand: str | None = None
+    expand_share: float = Field(default=0.3, gt=0, le=1)
+    # For a GAN:
+    warmup: int = Field(default=0, ge=0)
+    frame_share: float = Field(default=0.5, ge=0, le=1)
+    adversarial_weight: float = Field(default=1.0, ge=0)
+    view_weight: float = Field(default=1.0, ge=0)
+    identity_weight: float = Field(default=1.0, ge=0)
+    cycle_weight: float = Field(default=10.0, ge=0)
+    paired_weight: float = Field(default=0.0, ge=0)
 
     def but(self, changes: Mapping[str, Any]) -> "Settings":
         named = {
-            key: value.strip().lower() if isinstance(value, str) and key != "stages" else value
+            key: value.strip().lower() if isinstance(value, str) and key in _WORDS else value
             for key, value in changes.items()
         }
+        if isinstance(named.get("expand"), os.PathLike):
+            named["expand"] = os.fspath(named["expand"])
         if isinstance(stages := named.get("stages"), str):
             named["stages"] = [stage.strip() for stage in stages.split(",")]
         return validated(Settings, {**self.model_dump(), **named}, "setting")
@@ -68,6 +82,7 @@ class ModelConfig(Strict):
     input: InputRecipe
     architecture: dict[str, Any] = {}
     imagenet: bool = False
+    generator: bool = False
     recipes: dict[str, Settings]
     search: dict[str, list[Any]] = {}
     pretraining: Pretraining | None = None

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from gaitzoo.catalog.checkpoint import FORMAT, read_versioned
-from gaitzoo.support.files import write_json
+from gaitzoo.catalog.checkpoint import FORMAT
+from gaitzoo.support.files import read_versioned, write_json
 
 RESULTS_FILE = "results.json"
 
@@ -15,11 +15,6 @@ def write_results(folder: Path, results: dict[str, Any]) -> None:
 
 def read_results(folder: Path) -> dict[str, Any]:
     return read_versioned(folder / RESULTS_FILE, FORMAT)
-
-
-def seen_digests(folder: Path) -> set[str]:
-    """The walks that the run's weights were trained or selected on."""
-    return set(read_results(folder)["seen"])
 
 
 def headline(results: dict[str, Any]) -> dict[str, Any]:

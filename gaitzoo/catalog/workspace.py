@@ -1,6 +1,7 @@
 """An output folder that is never overwritten unasked, and in which a killed job carries on."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,11 @@ class Workspace:
 
     scratch: Path
     results: Path
+
+    def keep(self, name: str) -> None:
+        """Count a folder of the scratch among the results, if it is there."""
+        if (self.scratch / name).exists():
+            shutil.copytree(self.scratch / name, self.results / name)
 
 
 @contextmanager

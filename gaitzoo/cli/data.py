@@ -36,6 +36,8 @@ def inspect(
         f"People: {found['people']:,}; "
         f"walks: {found['walks']:,}, of which {found['usable_walks']:,} are usable",
     ]
+    if found["generated"]:
+        lines.append(f"Generated: {found['generated']:,} of the walks")
     for key in ("kinds", "conditions", "views", "subjects", "skipped_frames"):
         if counts := [f"{name} ({count:,})" for name, count in found[key].items() if count]:
             lines.append(
@@ -88,3 +90,27 @@ def simulate(
         damaged=damage,
     )
     shared.show(as_json, {"data": data.origin, **data.counts()}, f"Wrote {data.label}.")
+
+
+@app.command()
+def expand(
+    data: shared.Data,
+    out: shared.Out,
+    model: Annotated[str, typer.Option(help="A generator's name or run.")] = "view_gan",
+    views: Annotated[
+        str, typer.Option(help="The views to generate. By default all that it knows.")
+    ] = "",
+    protocol: shared.Protocol = None,
+    layout: shared.Layout = None,
+    seed: shared.Seed = 0,
+    as_json: shared.Json = False,
+) -> None:
+    """Write a dataset again, with generated views of its training people."""
+    walks = gaitzoo.load_dataset(data, layout)
+    done = gaitzoo.expand(
+        walks, out, model=model, views=shared.listed(views), protocol=protocol, seed=seed
+    )
+    people = len(done["expanded_people"])
+    made = f"{done['generated']:,} generated ones of {people:,} training people"
+    line = f"Wrote {done['original']:,} original walks, and {made}, to {out}."
+    shared.show(as_json, done, line)

@@ -67,6 +67,9 @@ def evaluate(
     fps: Annotated[
         float, typer.Option(help="The data's frames a second, for --clip-lengths.")
     ] = 25.0,
+    inception: Annotated[
+        bool, typer.Option("--inception", help="Score a generator on Inception-v3 too (96 MB).")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(help="Write the scores and a report to this folder.")
     ] = None,
@@ -84,6 +87,7 @@ def evaluate(
         weights=shared.weights_argument(weights),
         clip_lengths=clip_lengths,
         fps=fps,
+        inception=inception,
         out=out,
         overwrite=overwrite,
     )

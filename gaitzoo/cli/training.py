@@ -57,6 +57,9 @@ def train(
     epochs: shared.Epochs = None,
     batch_size: BatchSize = None,
     learning_rate: LearningRate = None,
+    expand: Annotated[
+        str | None, typer.Option(metavar="GAN", help="Turn part of each batch to other views.")
+    ] = None,
     changes: shared.Set = None,
     split: shared.Split = None,
     protocol: shared.Protocol = None,
@@ -72,6 +75,7 @@ def train(
         epochs=epochs,
         batch_size=batch_size,
         learning_rate=learning_rate,
+        expand=expand,
     )
     run = gaitzoo.train(
         model,

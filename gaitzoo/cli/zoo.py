@@ -29,14 +29,15 @@ def models(
 
 @app.command()
 def fetch(
+    name: Annotated[str, typer.Argument(help="vgg16, or inception_v3.")] = "vgg16",
     file: Annotated[
         Path | None, typer.Option(help="Take it from this copy of model.safetensors.")
     ] = None,
     as_json: shared.Json = False,
 ) -> None:
-    """Cache VGG-16's ImageNet trunk, so that everything works offline."""
-    gaitzoo.fetch(file)
-    shared.show(as_json, {"cached": ["vgg16"]}, "VGG-16's ImageNet trunk is cached and verified.")
+    """Cache ImageNet weights, so that what needs them works offline."""
+    gaitzoo.fetch(name, file)
+    shared.show(as_json, {"cached": name}, f"{name} is cached and verified.")
 
 
 @app.command()
@@ -61,6 +62,6 @@ def pretrain(
     shared.show(
         as_json,
         results,
-        f"Rank-1 on simulated validation people: {accuracy:.1f} %.",
+        f"Accuracy on simulated validation people: {accuracy:.1f} %.",
         f"Weights: {out}",
     )

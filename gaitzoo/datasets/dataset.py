@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gaitzoo.datasets.archives import archive_stem
-from gaitzoo.datasets.layouts import label_walks
+from gaitzoo.datasets.expanded import apply_mark
+from gaitzoo.datasets.layouts import FOLDERS, label_walks
 from gaitzoo.datasets.prepared import Prepared, prepare
 from gaitzoo.datasets.scan import scan
 from gaitzoo.datasets.tables import TABLES, is_pose_table, read_listing
@@ -45,6 +46,10 @@ class Dataset:
         people = "simulated people" if self.simulated else "people"
         return f"{Path(self.origin).name} ({len(self.subjects):,} {people}, {len(self):,} walks)"
 
+    def originals(self) -> list[Walk]:
+        """The walks that no GAN made."""
+        return [walk for walk in self.walks if not walk.generated_from]
+
     def counts(self) -> dict[str, Any]:
         def tally(values: Iterator[str | None]) -> dict[str, int]:
             counted = Counter(value for value in values if value)
@@ -55,6 +60,7 @@ class Dataset:
             "simulated": self.simulated,
             "people": len(self.subjects),
             "walks": len(self),
+            "generated": len(self) - len(self.originals()),
             "kinds": tally(kind for walk in self for kind in walk.sources),
             "conditions": tally(walk.condition for walk in self),
             "views": tally(walk.view for walk in self),
@@ -89,9 +95,13 @@ def read_dataset(path: StrPath, layout: str | None = None) -> Dataset:
         walks, skipped, simulated = [], result.skipped, result.simulated
         if result.found:
             layout, walks, misfits = label_walks(
-                result.found, archive_stem(root.name) or root.name, layout
+                result.found,
+                archive_stem(root.name) or root.name,
+                FOLDERS if result.marks else layout,
             )
             skipped |= misfits
+            for prefix, mark in result.marks.items():
+                layout, walks = apply_mark(mark, prefix, walks)
     if not walks or layout is None:
         first = next((f" {name}: {reason.rstrip('.')}." for name, reason in skipped.items()), "")
         raise GaitzooError(

@@ -57,6 +57,16 @@ class Prepared:
             frames=[self.frames[index] for index in indices],
         )
 
+    def joined(self, other: "Prepared") -> "Prepared":
+        """This selection and another of the same data."""
+        return replace(
+            self,
+            walks=self.walks + other.walks,
+            spans=np.concatenate([self.spans, other.spans]),
+            digests=self.digests + other.digests,
+            frames=self.frames + other.frames,
+        )
+
     def rows(self) -> tuple[np.ndarray, np.ndarray]:
         """The place in `items` of every image, and the index of its walk."""
         counts = self.spans[:, 1] - self.spans[:, 0]

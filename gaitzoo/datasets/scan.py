@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gaitzoo.datasets.archives import archive_stem, unpack
+from gaitzoo.datasets.expanded import EXPANDED_MARK
 from gaitzoo.datasets.tables import is_pose_table, read_pose_table
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import natural_key
@@ -32,6 +33,7 @@ class Scan:
     found: list[Found] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # path: reason
     simulated: bool = False
+    marks: dict[str, Path] = field(default_factory=dict)  # of expanded datasets, by path
     _entered: set[Path] = field(default_factory=set)
 
     def add_folder(self, folder: Path, parts: Parts, archives: int = 0) -> None:
@@ -47,6 +49,9 @@ class Scan:
         if SIMULATED_MARK in names:
             self.simulated = True
             names.remove(SIMULATED_MARK)
+        if EXPANDED_MARK in names:
+            self.marks["".join(f"{part}/" for part in parts)] = folder / EXPANDED_MARK
+            names.remove(EXPANDED_MARK)
         names = self._take_sequences(folder, parts, names, bool(folders))
         for name in sorted(names, key=natural_key):
             self.add_file(folder / name, parts, archives)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,17 +35,28 @@ def split_walks(
     data: Prepared, name: str, seed: int, test_people: Collection[str] | None = None
 ) -> Split:
     """`test_people` fixes the test side of the "people" split, as a protocol does."""
+    if not any(walk.generated_from for walk in data.walks):
+        return _split_originals(data, name, seed, test_people)
+    # A generated walk only ever trains, and only where its source does nothing else.
+    originals = [place for place, walk in enumerate(data.walks) if not walk.generated_from]
+    split = _split_originals(data.select(originals), name, seed, test_people)
+    sources = {walk.name for walk in split.train.walks}
+    sources -= {walk.name for walk in (*split.validation.walks, *split.test.walks)}
+    made = data.select([i for i, walk in enumerate(data.walks) if walk.generated_from in sources])
+    return replace(split, train=split.train.joined(made))
+
+
+def _split_originals(
+    data: Prepared, name: str, seed: int, test_people: Collection[str] | None
+) -> Split:
     rng = np.random.default_rng(seed)
     if name == "walks":
         sides = _by_walk(data, rng)
     elif name == "paper":
         data = data if data.recipe.is_sequence else data.by_image()
         held = max(1, round(len(data) / 10))
-        sides = rng.permutation(
-            np.repeat([TEST, VALIDATION, TRAIN], [held, held, max(len(data) - 2 * held, 0)])[
-                -len(data) :
-            ]
-        )
+        counts = [held, held, len(data) - 2 * held] if len(data) > 3 else [0, 0, len(data)]
+        sides = rng.permutation(np.repeat([TEST, VALIDATION, TRAIN], counts))
     elif name == "people":
         sides = _by_person(data, rng, test_people)
     else:
@@ -68,6 +79,12 @@ def recordings(data: Prepared) -> np.ndarray:
             low, high = sorted((root(first.setdefault(key, index)), root(index)))
             parents[high] = low
     return np.array([root(index) for index in range(len(data))], int)
+
+
+def seen_walks(data: Prepared, digests: Collection[str], whole_people: bool) -> np.ndarray:
+    """Mark the walks with these digests, with their simultaneous views or all their person's."""
+    groups = np.unique(data.subjects, return_inverse=True)[1] if whole_people else recordings(data)
+    return np.isin(groups, groups[np.array([digest in digests for digest in data.digests], bool)])
 
 
 def _by_walk(data: Prepared, rng: np.random.Generator) -> np.ndarray:

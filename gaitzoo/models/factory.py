@@ -10,10 +10,12 @@ import keras
 
 from gaitzoo.catalog.checkpoint import Checkpoint
 from gaitzoo.catalog.config import ModelConfig, validated
-from gaitzoo.catalog.downloads import imagenet_trunk
+from gaitzoo.catalog.downloads import download
 from gaitzoo.catalog.manifest import shipped_checkpoint
 from gaitzoo.catalog.registry import UserModel, find_run, user_models, zoo_config
-from gaitzoo.models import cnns, gaitset, heads, pose, stride, vgg16
+from gaitzoo.catalog.results import read_results
+from gaitzoo.models import cnns, gaitset, gans, heads, pose, stride, vgg16
+from gaitzoo.models.converter import Converter
 from gaitzoo.models.weights import restore_run, set_tensors
 from gaitzoo.support.errors import GaitzooError, unknown
 from gaitzoo.support.files import StrPath
@@ -34,6 +36,8 @@ BUILDERS: dict[str, Callable[..., keras.Model]] = {
         pose.regional_transformer,
         pose.pose_transformer,
         pose.pose_lstm,
+        gans.view_gan,
+        gans.gaitgan,
     )
 }
 
@@ -50,14 +54,36 @@ class Loaded:
     run: Checkpoint | None = None
     run_model: keras.Model | None = None
 
+    def seen(self) -> set[str]:
+        """The digests of the walks that these weights were trained or selected on."""
+        return set(read_results(self.run.folder)["seen"]) if self.run else set()
+
     def embedder(self) -> keras.Model:
         """Embeds from the deepest trained layer."""
+        self._need_generator(False)
         return heads.as_embedder(self.trained or self.backbone)
+
+    def converter(self) -> Converter:
+        self._need_generator(True)
+        return Converter(self.backbone, self.config.architecture)
 
     def model(self, num_classes: int | None = None) -> keras.Model:
         if num_classes is not None:
+            self._need_generator(False)
             return heads.with_softmax(self.backbone, num_classes)
+        if self.config.generator:
+            return gans.Networks.of(self.backbone).generator
         return self.run_model or self.embedder()
+
+    def _need_generator(self, needed: bool) -> None:
+        if self.config.generator and not needed:
+            raise GaitzooError(
+                f"{self.name} makes images and recognises nobody. Use a model such as stride."
+            )
+        if needed and not self.config.generator:
+            raise GaitzooError(
+                f"{self.name} is not a generator. Use view_gan, gaitgan or a run of one."
+            )
 
 
 def load_model(model: StrPath, weights: StrPath | None = PRETRAINED, **architecture: Any) -> Loaded:
@@ -79,9 +105,11 @@ def load_model(model: StrPath, weights: StrPath | None = PRETRAINED, **architect
         if not config.imagenet:
             raise GaitzooError(f"{name} has no ImageNet trunk. Use weights='pretrained' or None.")
         trunk = heads.up_to(backbone, "flatten")
-        set_tensors(trunk, vgg16.from_torchvision(imagenet_trunk()), "ImageNet")
+        set_tensors(trunk, vgg16.from_torchvision(download("vgg16")), "ImageNet")
         return Loaded(name, config, backbone, trunk, IMAGENET)
     checkpoint = shipped_checkpoint(name) if weights == PRETRAINED else _weights_folder(weights)
+    if config.generator and checkpoint.record.config:  # a run brings its own views
+        return _from_run(checkpoint)
     trained = _apply(checkpoint, backbone, config)
     return Loaded(
         name,
@@ -114,11 +142,9 @@ def _apply(checkpoint: Checkpoint, backbone: keras.Model, config: ModelConfig) -
         if not name.startswith(heads.HEAD)
     }
     trained = backbone
-    if (
-        checkpoint.record.graph is None
-    ):  # shipped, so only what differs from ImageNet, or only a trunk
+    if checkpoint.record.graph is None:  # shipped: only a trunk, or what differs from ImageNet
         if config.imagenet:
-            tensors = vgg16.from_torchvision(imagenet_trunk()) | tensors
+            tensors = vgg16.from_torchvision(download("vgg16")) | tensors
         if config.pretraining and config.pretraining.last_layer:
             trained = heads.up_to(backbone, config.pretraining.last_layer)
     set_tensors(trained, tensors, checkpoint.folder)

@@ -65,3 +65,21 @@ def restore_run(checkpoint: Checkpoint) -> keras.Model:
         ) from error
     set_tensors(model, checkpoint.tensors(), checkpoint.folder)
     return model
+
+
+def copy_model(model: keras.Model, dropout: float | None) -> keras.Model:
+    """A model with the same weights and, if given, this rate in every Dropout layer."""
+    if dropout and not any(isinstance(layer, keras.layers.Dropout) for layer in model.layers):
+        raise GaitzooError(f"{model.name} has no Dropout layer. Leave the dropout out.")
+
+    def copy_layer(layer: keras.Layer) -> keras.Layer:
+        changed = (
+            {"rate": dropout}
+            if dropout is not None and isinstance(layer, keras.layers.Dropout)
+            else {}
+        )
+        return type(layer).from_config({**layer.get_config(), **changed})
+
+    copy = keras.models.clone_model(model, clone_function=copy_layer)
+    copy.set_weights(model.get_weights())
+    return copy

@@ -10,7 +10,7 @@ import numpy as np
 from gaitzoo.catalog.results import read_results
 from gaitzoo.datasets.dataset import Dataset
 from gaitzoo.datasets.prepared import Prepared
-from gaitzoo.datasets.splits import recordings
+from gaitzoo.datasets.splits import seen_walks
 from gaitzoo.evaluation.classification import score_classifier
 from gaitzoo.evaluation.matching import score
 from gaitzoo.evaluation.protocols import GALLERY, Protocol
@@ -27,7 +27,7 @@ def assess(
     tested = set(protocol.test_people(data))
     everything = data.prepare(loaded.config.input.but(per="walk"))
     trained = read_results(loaded.run.folder) if loaded.run else {"seen": [], "split": None}
-    seen = _seen(everything, trained["seen"], whole_people=trained["split"] == "people")
+    seen = seen_walks(everything, set(trained["seen"]), whole_people=trained["split"] == "people")
     chosen = np.array(
         [walk.subject in tested and protocol.role(walk) is not None for walk in everything.walks]
     )
@@ -77,18 +77,11 @@ def assess(
     return result
 
 
-def _seen(data: Prepared, digests: Sequence[str], whole_people: bool) -> np.ndarray:
-    """Walks that the run knows, with their simultaneous views, or with all of their person's."""
-    known = set(digests)
-    groups = np.unique(data.subjects, return_inverse=True)[1] if whole_people else recordings(data)
-    return np.isin(groups, groups[[digest in known for digest in data.digests]])
-
-
 def _classify(
     loaded: Loaded, data: Dataset, subjects: list[str], digests: Sequence[str]
 ) -> dict[str, Any] | None:
     prepared, known = data.prepare(loaded.config.input), set(subjects)
-    fresh = ~_seen(prepared, digests, whole_people=False) & [
+    fresh = ~seen_walks(prepared, set(digests), whole_people=False) & [
         subject in known for subject in prepared.subjects
     ]
     if not fresh.any():

@@ -34,8 +34,12 @@ def write_run_report(path: Path, results: dict[str, Any]) -> None:
     blocks: list[Block] = [
         tables.caption(results),
         tables.run_table(results),
-        Pictures("Training", [plots.curves(results)]),
     ]
+    adversarial = results["settings"]["objective"] == "adversarial"
+    curves = plots.gan_terms(results["history"]) if adversarial else plots.curves(results)
+    blocks.append(Pictures("Training", [curves]))
+    if grids := sorted(path.parent.glob("samples/*.png")):
+        blocks.append(Pictures("Inputs, and the views made of them", [plots.picture(grids[-1])]))
     test = results["test"] or {}
     if "confusion" in test:
         blocks += [
@@ -62,6 +66,9 @@ def write_evaluation_report(path: Path, result: dict[str, Any]) -> None:
             Pictures("Accuracy against clip length", [plots.clip_lengths(result["clip_lengths"])])
         )
     blocks.append(Pictures("Cumulative match curves", [plots.cmc(result)]))
+    if "points" in result:
+        title = "Embeddings of ten people's GEIs, on their two principal axes"
+        blocks.append(Pictures(title, [plots.real_and_generated(result["points"])]))
     if result["matrices"]:
         blocks.append(
             Pictures(

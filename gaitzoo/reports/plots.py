@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
-import matplotlib
+import matplotlib.image
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -189,4 +190,53 @@ def comparison(rows: list[dict[str, Any]]) -> Figure:
     axis.errorbar(accuracy, range(len(rows)), xerr=np.abs(ends - accuracy), fmt="o", capsize=3)
     axis.set_yticks(range(len(rows)), [row["model"][-30:] for row in rows])
     axis.set(xlabel="Test accuracy (%), with its 95 % interval", ylim=(len(rows) - 0.5, -0.5))
+    return figure
+
+
+def gan_terms(history: list[dict[str, Any]]) -> Figure:
+    figure, axes = panels(3, 10, 3.2)
+    for name in dict.fromkeys(name for entry in history for name in entry):
+        if name not in ("epoch", "stage", "seconds", "loss", "d_loss", "val_accuracy"):
+            axis = axes[
+                2 if name in ("val_loss", "paired", "cycle") else int(name.startswith("d_"))
+            ]
+            points = np.array([(entry["epoch"], entry[name]) for entry in history if name in entry])
+            axis.plot(
+                *points.T,
+                ".-",
+                label=name.removeprefix("d_").replace("val_loss", "validation error"),
+            )
+    for axis, title in zip(axes, ("Generator", "Discriminators", "Pixels"), strict=True):
+        axis.set(xlabel="Epoch", title=title)
+        axis.xaxis.set_major_locator(MaxNLocator(integer=True))
+        if axis.lines:
+            axis.legend()
+    return figure
+
+
+def picture(path: Path) -> Figure:
+    image = matplotlib.image.imread(path)
+    figure, (axis,) = panels(1, image.shape[1] / 80, image.shape[0] / 80)
+    axis.imshow(image, cmap="gray", interpolation="none")
+    axis.set_axis_off()
+    return figure
+
+
+def real_and_generated(points: dict[str, Any]) -> Figure:
+    """The paper's Figure 14: a colour for each person."""
+    figure, axes = panels(3, 10, 3.4)
+    colours = [f"C{place}" for place in np.unique(points["people"], return_inverse=True)[1]]
+    for axis, kinds in zip(axes, (["real"], ["generated"], ["real", "generated"]), strict=True):
+        for kind in kinds:
+            axis.scatter(
+                *np.array(points[kind]).T,
+                c=colours,
+                s=16,
+                marker="o" if kind == "real" else "x",
+                alpha=0.8,
+            )
+        axis.set_title(" and ".join(kinds).capitalize())
+        if axis is not axes[0]:
+            axis.sharex(axes[0])
+            axis.sharey(axes[0])
     return figure

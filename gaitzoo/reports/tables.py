@@ -50,7 +50,10 @@ def _score_cells(scores: dict[str, Any]) -> list[str]:
 def caption(results: dict[str, Any]) -> str:
     """What the scores of a run, a study or a comparison are scores of."""
     objective = results.get("objective") or results["settings"]["objective"]
-    measure = "Accuracy" if objective == "classify" else "Rank-1 (the loss is 1 - mAP)"
+    measure = {
+        "classify": "Accuracy",
+        "adversarial": "Outputs nearer their own person than a stranger (loss: pixel error)",
+    }.get(objective, "Rank-1 (the loss is 1 - mAP)")
     return (
         f"{measure} on {results['data']}; {results['recipe']} recipe; "
         f"split {results['protocol']}; seed {results['seed']}."
@@ -102,6 +105,8 @@ def evaluation_tables(result: dict[str, Any]) -> list[Table]:
         for row in result["rows"]
     ]
     tables = [Table(f"A gallery of {result['gallery_people']} people", header, rows)]
+    if "quality" in result:
+        tables += _generator_tables(result)
     if named := result.get("classification"):
         cells = [str(named["count"]), number(named["accuracy"]), interval(named["interval"])]
         tables.append(
@@ -130,6 +135,43 @@ def evaluation_tables(result: dict[str, Any]) -> list[Table]:
                 ["Seconds", "Frames", *map(", ".join, names), "Shorter probes"],
                 rows,
             )
+        )
+    return tables
+
+
+def _generator_tables(result: dict[str, Any]) -> list[Table]:
+    rank1 = [
+        [row["probes"], row["views"], number(row["rank1"]), number(row["unconverted_rank1"])]
+        for row in result["rows"]
+    ]
+    quality = [
+        [row["score"], row["features"], number(row["generated"], 3), number(row["real"], 3)]
+        for row in result["quality"]
+    ]
+    tables = [
+        Table(
+            "Rank-1 % with and without the generator",
+            ["Probes", "Views", "Converted", "Unconverted"],
+            rank1,
+        ),
+        Table("Generated against real GEIs", ["Score", "Features", "Generated", "Real"], quality),
+    ]
+    if truth := result.get("against_truth"):
+        rows = [
+            ["Pixel error (0 to 1)", number(truth["loss"], 4)],
+            ["The same, copying the input", number(truth["copy_loss"], 4)],
+            [
+                "Nearer their own person than a stranger %",
+                f"{number(truth['accuracy'])} ({interval(truth['interval'])})",
+            ],
+        ]
+        if found := result["views_found"]:
+            rows += [
+                [f"View found within one step, in {kind} GEIs %", number(share)]
+                for kind, share in found.items()
+            ]
+        tables.append(
+            Table(f"Against the true view, in {truth['count']} trials", ["Score", "Value"], rows)
         )
     return tables
 

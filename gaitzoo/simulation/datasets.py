@@ -12,7 +12,7 @@ from gaitzoo.datasets.dataset import Dataset
 from gaitzoo.datasets.scan import SIMULATED_MARK
 from gaitzoo.simulation.walker import PACES, PICTURE, SimulatedWalk
 from gaitzoo.support.errors import GaitzooError, unknown
-from gaitzoo.support.files import atomic, write_json
+from gaitzoo.support.files import atomic, check_new, write_json
 from gaitzoo.support.progress import track
 from gaitzoo.walks.files import MAX_FRAMES
 from gaitzoo.walks.walk import Kind, Source, Walk
@@ -82,6 +82,35 @@ def pretraining_dataset(
     return Dataset("pretraining", "simulated", result, simulated=True)
 
 
+def many_view_dataset(people: int, views: Sequence[str], frames: int, seed: int) -> Dataset:
+    """One take a person, from all these views at once. Half of the people have clean masks."""
+    result = []
+    for person in range(people):
+        condition = ("nm", "nm", "nm", "bg", "cl")[person % 5]
+        for view in views:
+            walk = SimulatedWalk(
+                PRETRAINING_STREAM + seed,
+                person,
+                0,
+                condition,
+                int(view),
+                frames,
+                None,
+                person % 2 == 0,
+            )
+            result.append(
+                Walk(
+                    f"sim{person}/{view}",
+                    {"silhouettes": walk.silhouettes},
+                    f"sim{person}",
+                    "0",
+                    condition,
+                    view,
+                )
+            )
+    return Dataset("many views", "simulated", result, simulated=True)
+
+
 def write_dataset(
     out: Path,
     people: int,
@@ -114,8 +143,7 @@ def write_dataset(
             f"Simulate 1 person or more, 8 to {MAX_FRAMES:,} frames, views from 0 to 359, and a "
             "seed from 0 to 2**32 - 1."
         )
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise GaitzooError(f"{out} already holds files. Choose a new or empty folder.")
+    check_new(out)
     plan = {
         imitation.path.format(
             id=person + 1,

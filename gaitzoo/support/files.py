@@ -34,6 +34,11 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def check_new(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise GaitzooError(f"{folder} already holds files. Choose a new or empty folder.")
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path, for a file or a folder, that becomes `path` once it is complete."""
@@ -69,6 +74,19 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
         raise GaitzooError(f"{path} cannot be read as JSON: {error}.") from error
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    """A stored JSON record, unless a later release wrote it."""
+    content = read_json(path)
+    if not isinstance(content, dict) or not isinstance(content.get("format"), int):
+        raise GaitzooError(f"{path} has no format number, so gaitzoo did not write it.")
+    if content["format"] > newest:
+        raise GaitzooError(
+            f"{path} has format {content['format']}, and this gaitzoo reads up to {newest}. "
+            "Upgrade gaitzoo."
+        )
+    return content
 
 
 def sha256(path: Path) -> str:

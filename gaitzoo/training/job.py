@@ -9,7 +9,7 @@ import keras
 import numpy as np
 
 from gaitzoo.catalog.config import ALL_LAYERS, Settings
-from gaitzoo.catalog.results import seen_digests, write_results
+from gaitzoo.catalog.results import write_results
 from gaitzoo.datasets.dataset import Dataset
 from gaitzoo.datasets.prepared import Prepared
 from gaitzoo.datasets.splits import (
@@ -17,16 +17,18 @@ from gaitzoo.datasets.splits import (
     Split,
     can_split_by_person,
     recordings,
+    seen_walks,
     split_walks,
 )
 from gaitzoo.evaluation.protocols import choose_protocol
 from gaitzoo.models import heads
 from gaitzoo.models.factory import PRETRAINED, Loaded, load_model
-from gaitzoo.models.weights import save_run
+from gaitzoo.models.weights import copy_model, save_run
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import StrPath, natural_key, short_hash
 from gaitzoo.support.progress import log
 from gaitzoo.training.loop import Fitter
+from gaitzoo.training.sampling import Change
 from gaitzoo.training.stages import FrozenFeatures
 
 
@@ -57,8 +59,9 @@ class Job:
         self.settings = self.start.config.settings(
             options.recipe, {**scratch, **(options.settings or {})}
         )
-        prepared = data.prepare(self.start.config.input.but(per=self.settings.per))
-        self._seen_before = seen_digests(self.start.run.folder) if self.start.run else set()
+        prepared = self._prepare()
+        self.config = self.start.config.model_copy(update={"input": prepared.recipe})
+        self._seen_before = self.start.seen()
         self.split = self._unseen_test(choose_split(prepared, data, self.settings, options))
         self.features = FrozenFeatures(prepared)
         self.subjects = sorted(set(prepared.subjects), key=natural_key)
@@ -67,9 +70,13 @@ class Job:
                 f"{data.origin} has usable walks of only one person. Training needs two or more."
             )
         train = self.split.train
-        if self.settings.objective != "classify" and len(set(recordings(train))) <= len(
-            set(train.subjects)
-        ):
+        metric = self.settings.objective in ("triplet", "contrastive")
+        if self.start.config.generator != (self.settings.objective == "adversarial"):
+            raise GaitzooError(
+                f"{self.start.name} cannot train by the objective {self.settings.objective}. "
+                "Leave it out."
+            )
+        if metric and len(set(recordings(train))) <= len(set(train.subjects)):
             raise GaitzooError(
                 f"The {self.settings.objective} loss needs somebody with two training walks, and "
                 f"{data.origin} leaves none. Add walks, or set the objective to classify."
@@ -77,12 +84,25 @@ class Job:
         if not len(self.split.validation):
             log.warning("Nobody has a walk to spare, so there is no validation or test score.")
 
+    def _prepare(self) -> Prepared:
+        return self.data.prepare(self.start.config.input.but(per=self.settings.per))
+
+    def _expander(self, settings: Settings) -> Change | None:
+        """What turns a training sample to a random view, if the settings name a generator."""
+        if settings.expand is None:
+            return None
+        if self.config.input.kind == "keypoints" or settings.stages != (ALL_LAYERS,):
+            raise GaitzooError(
+                "Expanding as training goes needs images, and stages 'all'. "
+                "Or expand the dataset first."
+            )
+        generator = load_model(settings.expand)
+        check_generator_unseen(generator, self.split)
+        return generator.converter().convert_sample
+
     def _unseen_test(self, split: Split) -> Split:
         """Where training goes on from a run, what that run has seen cannot test."""
-        groups = recordings(split.test)
-        seen = np.isin(
-            groups, groups[[digest in self._seen_before for digest in split.test.digests]]
-        )
+        seen = seen_walks(split.test, self._seen_before, whole_people=split.name == "people")
         if seen.any():
             log.warning(
                 f"{seen.sum()} test walks are left out, since the starting run has seen them."
@@ -117,7 +137,14 @@ class Job:
     ) -> dict[str, Any]:
         seed = self.options.seed
         return Fitter(
-            model, self.split, self.features, self.subjects, settings, seed, state_path
+            model,
+            self.split,
+            self.features,
+            self.subjects,
+            settings,
+            seed,
+            state_path,
+            self._expander(settings),
         ).fit()
 
     def describe(self) -> dict[str, Any]:
@@ -137,8 +164,7 @@ class Job:
     ) -> dict[str, Any]:
         """Write the run, and return its results."""
         classifies = settings.objective == "classify"
-        config = self.start.config.model_copy(update={"input": self.split.train.recipe})
-        save_run(folder, model, self.start.name, config, self.subjects if classifies else None)
+        save_run(folder, model, self.start.name, self.config, self.subjects if classifies else None)
         sides = self.split.sides()
         results = {
             **self.describe(),
@@ -181,19 +207,10 @@ def choose_split(prepared: Prepared, data: Dataset, settings: Settings, options:
     return split_walks(prepared, name or "people", options.seed, tested)
 
 
-def copy_model(model: keras.Model, dropout: float | None) -> keras.Model:
-    """A model with the same weights and, if given, this rate in every Dropout layer."""
-    if dropout and not any(isinstance(layer, keras.layers.Dropout) for layer in model.layers):
-        raise GaitzooError(f"{model.name} has no Dropout layer. Leave the dropout out.")
-
-    def copy_layer(layer: keras.Layer) -> keras.Layer:
-        changed = (
-            {"rate": dropout}
-            if dropout is not None and isinstance(layer, keras.layers.Dropout)
-            else {}
+def check_generator_unseen(generator: Loaded, split: Split) -> None:
+    """A generator that knows the test walks would pass them on to the training side."""
+    if seen_walks(split.test, generator.seen(), whole_people=False).any():
+        raise GaitzooError(
+            "The generator was trained on walks that are test walks here. "
+            "Use the seed and the protocol that it was trained with."
         )
-        return type(layer).from_config({**layer.get_config(), **changed})
-
-    copy = keras.models.clone_model(model, clone_function=copy_layer)
-    copy.set_weights(model.get_weights())
-    return copy

@@ -14,9 +14,9 @@ from gaitzoo.catalog.config import ALL_LAYERS, Settings
 from gaitzoo.datasets.splits import Split
 from gaitzoo.support.progress import log, track
 from gaitzoo.training.objectives import DivergedError, compile_for, held_out_scores
-from gaitzoo.training.sampling import Batch, Sampler
+from gaitzoo.training.sampling import Batch, Change, Sampler
 from gaitzoo.training.stages import FrozenFeatures, check_stages, precision, trained_part
-from gaitzoo.training.state import StateFile
+from gaitzoo.training.state import StateFile, assign
 
 MIN_GAIN = 0.005  # in validation loss; smaller gains are kept, but do not prolong training
 UNFROZEN_PATIENCE = 2  # epochs, each far dearer than one of the head
@@ -34,10 +34,12 @@ class Fitter:
         settings: Settings,
         seed: int,
         state_path: Path | None = None,
+        expand: Change | None = None,
     ) -> None:
         check_stages(model, settings.stages, split.train)
         self.model, self.split, self.features = model, split, features
         self.subjects, self.settings, self.seed = subjects, settings, seed
+        self.expand = expand
         self._file = StateFile(state_path)
         self.progress, self._stored = self._file.read()
         self._started = time.monotonic() - features.seconds - self.progress.seconds
@@ -51,7 +53,7 @@ class Fitter:
         progress, stages = self.progress, self.settings.stages
         if self._stored:
             log.info(f"Resuming after epoch {len(progress.history)}.")
-            _assign(self.model.variables, self._stored["model"])
+            assign(self.model.variables, self._stored["model"])
         with precision(self.model, self.settings.precision):
             while True:
                 part = trained_part(self.model, stages[progress.stage])
@@ -94,7 +96,10 @@ class Fitter:
         if stage != ALL_LAYERS:  # cached features cannot be augmented
             settings = settings.but({"augment": False})
         sampler = Sampler(
-            self.features.at(self.model, stage, self.split.train), self.subjects, settings
+            self.features.at(self.model, stage, self.split.train),
+            self.subjects,
+            settings,
+            self.expand,
         )
         rate = settings.learning_rate * (settings.unfreeze_rate if progress.stage else 1)
         patience = (
@@ -103,7 +108,7 @@ class Fitter:
         compile_for(part, settings, rate, sampler.steps * settings.epochs)
         best_weights = self._stored.get("best") or part.get_weights()
         if self._stored:
-            _assign(part.optimizer.variables, self._stored["optimizer"])
+            assign(part.optimizer.variables, self._stored["optimizer"])
             self._stored = {}
         elif (
             progress.best is None
@@ -176,11 +181,6 @@ def _describe(entry: dict[str, Any]) -> str:
             f", validation loss {entry['val_loss']:.3f} and accuracy {entry['val_accuracy']:.1f} %"
         )
     return text
-
-
-def _assign(variables: Sequence[Any], values: Sequence[np.ndarray]) -> None:
-    for variable, value in zip(variables, values, strict=True):
-        variable.assign(value)
 
 
 def _prefetched(batches: Iterator[Batch]) -> Iterator[Batch]:

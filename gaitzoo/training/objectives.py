@@ -23,7 +23,9 @@ class DivergedError(GaitzooError):
     """Training has gone where it cannot come back from."""
 
 
-def compile_for(model: keras.Model, settings: Settings, rate: float, steps: int) -> None:
+def make_optimizer(
+    settings: Settings, rate: float, steps: int, beta_1: float = 0.9
+) -> keras.Optimizer:
     """`steps` is the most that training can take, which the schedules are laid over."""
     schedules = keras.optimizers.schedules
     warmup = min(steps // 10, 100)
@@ -36,11 +38,12 @@ def compile_for(model: keras.Model, settings: Settings, rate: float, steps: int)
     }[settings.schedule]
     common = {"learning_rate": learning_rate, "weight_decay": settings.weight_decay or None}
     if settings.optimizer == "adam":
-        optimizer = keras.optimizers.Adam(**common)
-    else:
-        optimizer = keras.optimizers.SGD(
-            momentum=0.9 * (settings.optimizer == "momentum"), **common
-        )
+        return keras.optimizers.Adam(beta_1=beta_1, **common)
+    return keras.optimizers.SGD(momentum=0.9 * (settings.optimizer == "momentum"), **common)
+
+
+def compile_for(model: keras.Model, settings: Settings, rate: float, steps: int) -> None:
+    optimizer = make_optimizer(settings, rate, steps)
     if settings.objective == "classify":
         model.compile(optimizer, "sparse_categorical_crossentropy", metrics=["accuracy"])
     elif settings.objective == "triplet":

@@ -9,19 +9,18 @@ import keras
 import numpy as np
 
 from gaitzoo.catalog.checkpoint import RECORD_FILE, Checkpoint, Record
-from gaitzoo.catalog.config import ALL_LAYERS
 from gaitzoo.catalog.registry import zoo_config
 from gaitzoo.catalog.results import write_results
 from gaitzoo.catalog.workspace import workspace
 from gaitzoo.datasets.splits import Split
 from gaitzoo.models import heads
 from gaitzoo.models.factory import IMAGENET, load_model
-from gaitzoo.models.weights import get_tensors
-from gaitzoo.simulation.datasets import pretraining_dataset
+from gaitzoo.models.weights import copy_model, get_tensors
+from gaitzoo.simulation.datasets import many_view_dataset, pretraining_dataset
 from gaitzoo.simulation.walker import PEOPLE_PER_SITE
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import StrPath
-from gaitzoo.training.job import copy_model
+from gaitzoo.training.gan_loop import GanFitter
 from gaitzoo.training.loop import Fitter
 from gaitzoo.training.stages import FrozenFeatures, trained_part
 
@@ -51,7 +50,6 @@ def pretrain(
     loaded = load_model(name, start or (IMAGENET if config.imagenet else None))
     backbone = heads.up_to(loaded.backbone, plan.last_layer) if plan.last_layer else loaded.backbone
     backbone = copy_model(backbone, settings.dropout)
-    model = heads.as_embedder(backbone)
     labels = {
         "model": name,
         "weights": loaded.origin,
@@ -60,10 +58,14 @@ def pretrain(
     }
 
     with workspace(out, RECORD_FILE, {**labels, "plan": plan.model_dump()}, overwrite) as space:
-        data = pretraining_dataset(
-            people, plan.walks, plan.frames, plan.seed, config.input.kind == "keypoints"
+        if config.generator:
+            data = many_view_dataset(people, config.architecture["views"], plan.frames, plan.seed)
+        else:
+            keypoints = config.input.kind == "keypoints"
+            data = pretraining_dataset(people, plan.walks, plan.frames, plan.seed, keypoints)
+        prepared = replace(data, origin=f"{data.origin}-{people}-{plan.frames}").prepare(
+            config.input
         )
-        prepared = replace(data, origin=f"{data.origin}-{people}").prepare(config.input)
         validating = set(data.subjects[: min(VALIDATION_SITES * PEOPLE_PER_SITE, people // 4)])
         held = np.array([subject in validating for subject in prepared.subjects])
         split = Split(
@@ -71,10 +73,15 @@ def pretrain(
             *(prepared.select(np.flatnonzero(side)) for side in (~held, held, held & ~held)),
         )
         state = space.scratch / "state.safetensors"
-        fitted = Fitter(
-            model, split, FrozenFeatures(prepared), data.subjects, settings, plan.seed, state
-        ).fit()
-        changed = trained_part(backbone, settings.stages[-1] if config.imagenet else ALL_LAYERS)
+        if config.generator:
+            fitted = GanFitter(
+                backbone, config.architecture, split, settings, plan.seed, state, in_step=True
+            ).fit()
+            space.keep("samples")
+        else:
+            model, features = heads.as_embedder(backbone), FrozenFeatures(prepared)
+            fitted = Fitter(model, split, features, data.subjects, settings, plan.seed, state).fit()
+        changed = trained_part(backbone, settings.stages[-1]) if config.imagenet else backbone
         tensors = {key: tensor.astype(np.float16) for key, tensor in get_tensors(changed).items()}
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise GaitzooError("Some weights are too large for half precision. Add weight decay.")

@@ -1,7 +1,7 @@
 """Training batches. An epoch's depend on its random generator alone, so it can be redone."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,15 +10,22 @@ from gaitzoo.datasets.prepared import Prepared
 from gaitzoo.training.augment import augment
 
 Batch = tuple[np.ndarray, np.ndarray]
+Change = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 SITES_A_BATCH = 2
 
 
 class Sampler:
     """Shuffled batches for a classifier; P people by K walks for a metric loss."""
 
-    def __init__(self, data: Prepared, subjects: Sequence[str], settings: Settings) -> None:
+    def __init__(
+        self,
+        data: Prepared,
+        subjects: Sequence[str],
+        settings: Settings,
+        expand: Change | None = None,
+    ) -> None:
         self.data = data if data.recipe.is_sequence else data.by_image()
-        self.settings = settings
+        self.settings, self._expand = settings, expand
         index = {subject: place for place, subject in enumerate(subjects)}
         self.labels = np.array([index[walk.subject] for walk in self.data.walks], np.int32)
         self._one_pass = -(-len(self.data) // settings.batch_size)
@@ -57,6 +64,9 @@ class Sampler:
 
     def batch(self, places: np.ndarray, rng: np.random.Generator) -> Batch:
         samples = [self._sample(self.data[place], rng) for place in places]
+        if expand := self._expand:
+            share = self.settings.expand_share
+            samples = [expand(each, rng) if rng.random() < share else each for each in samples]
         if self.settings.augment:
             samples = [augment(sample, rng) for sample in samples]
         return np.stack(samples).astype(np.float32, copy=False), self.labels[places]

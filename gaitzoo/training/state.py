@@ -49,3 +49,8 @@ class StateFile:
             }
             write_tensors(self.path, tensors, {"progress": json.dumps(asdict(progress))})
             self._saved = time.monotonic()
+
+
+def assign(variables: Sequence[Any], values: Sequence[np.ndarray]) -> None:
+    for variable, value in zip(variables, values, strict=True):
+        variable.assign(value)

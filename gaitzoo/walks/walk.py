@@ -27,3 +27,4 @@ class Walk:
     view: str | None = None
     number: int | None = None
     site: int = 0
+    generated_from: str | None = None  # the name of the walk that a GAN turned into this one

@@ -1,0 +1,1 @@
+"""Using a generator: converting views, expanding datasets, and scoring what it makes."""
