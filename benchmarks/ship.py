@@ -66,8 +66,8 @@ def entry(name: str) -> dict:
         "command": f"gaitzoo pretrain {name} --out DIR",
         "ships": ships,
         "parameters": model.count_params(),
-        "input": list(model.input_shape[1:]),
-        "embedding": list(model.output_shape[1:]),
+        "input": list(model.inputs[0].shape[1:]),
+        "output": list(model.output_shape[1:]),
         "baseline": "ImageNet" if config.imagenet else "untrained",
         "scores": real_scores(name, folder, "imagenet" if config.imagenet else None),
     }

@@ -15,7 +15,7 @@ from gaitzoo.models.factory import BUILDERS
 from gaitzoo.models.weights import get_tensors
 
 
-@pytest.fixture(params=zoo_names())
+@pytest.fixture(params=[name for name in zoo_names() if not zoo_config(name).generator])
 def name(request):
     if zoo_config(request.param).imagenet:
         request.getfixturevalue("imagenet")

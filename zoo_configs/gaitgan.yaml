@@ -39,9 +39,9 @@ search:
   paired_weight: [50.0, 10.0]
 
 pretraining:
-  people: 1920
+  people: 1680
   walks: 11
-  frames: 12
+  frames: 13
   training:
     objective: adversarial
     learning_rate: 0.0003

@@ -39,15 +39,15 @@ search:
   paired_weight: [50.0, 10.0]
 
 pretraining:
-  people: 1920
+  people: 1680
   walks: 11
-  frames: 12
+  frames: 13
   training:
     objective: adversarial
     learning_rate: 0.0003
     schedule: cosine
-    warmup: 6
-    epochs: 8
+    warmup: 7
+    epochs: 9
     frame_share: 0.4
     augment: true
     adversarial_weight: 0.03

@@ -90,6 +90,11 @@ def label_walks(
     return layout, _merge([walk for walk in walks if walk], by_name=layout == FOLDERS), skipped
 
 
+def names_a_kind(name: str) -> bool:
+    """Whether a name, such as "frames" or "a_gei", says what a file is rather than whose."""
+    return bool(_KIND_FOLDER.fullmatch(name) or _KIND_ENDING.search(name))
+
+
 def _without_kind(parts: Parts) -> Parts:
     """The path that a walk's frames, GEI and keypoints have in common."""
     if len(parts) >= 4 and parts[-1] in (

@@ -14,6 +14,7 @@ from PIL import Image
 from gaitzoo.catalog.config import Settings
 from gaitzoo.datasets.dataset import Dataset
 from gaitzoo.datasets.expanded import write_mark
+from gaitzoo.datasets.layouts import names_a_kind
 from gaitzoo.datasets.prepared import Prepared
 from gaitzoo.datasets.scan import SIMULATED_MARK
 from gaitzoo.datasets.views import prepare_views
@@ -101,7 +102,9 @@ class _Names:
 
 
 def _safe(text: str) -> str:
-    return re.sub(r"[^\w-]+", "_", text)[:60] or "_"
+    """A folder's name that leads nowhere else, and that the layout reader takes as it is."""
+    name = re.sub(r"[^\w-]+", "_", text)[:60] or "_"
+    return f"{name}+" if names_a_kind(name) else name
 
 
 def _copy(walk: Walk, folder: Path, name: str) -> Walk:

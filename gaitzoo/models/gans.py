@@ -38,11 +38,14 @@ def view_gan(
     """One generator for all `views`, of which `side` shows the most of the legs' swing.
 
     Convolutions of stride 2 stand in for the paper's pooling of stride 1, which cannot shrink a
-    map. The view indicator steers every level of the decoder.
+    map. The view indicator steers every level of the decoder. One skip connection, which the
+    paper lacks, keeps the person's build.
     """
     image, view = keras.Input(IMAGE, name="image"), keras.Input((len(views),), name="view")
-    x = _encode(image, width, normalise=False)
+    *_, detail, _, x = _encode(image, width, normalise=False)
     for level in (3, 2, 1, 0):
+        if level == 1:
+            x = layers.Add(name="skip")([x, ViewModulation(name="view_skip")([detail, view])])
         x = ViewModulation(name=f"view{level}")([x, view])
         if level:
             x = layers.Conv2DTranspose(width << (level - 1), 4, 2, "same", name=f"up{level}")(x)
@@ -58,7 +61,7 @@ def gaitgan(
 ) -> keras.Model:
     """Yu et al.: a GEI from any of `views` to `side`. Here only the generator has batch norm."""
     image = keras.Input(IMAGE, name="image")
-    x = _encode(image, width, normalise=True)
+    x = _encode(image, width, normalise=True)[-1]
     for level in (3, 2, 1):
         x = layers.Conv2DTranspose(
             width << (level - 1), 4, 2, "same", use_bias=False, name=f"up{level}"
@@ -71,8 +74,10 @@ def gaitgan(
     )
 
 
-def _encode(images: Any, width: int, normalise: bool) -> Any:
+def _encode(images: Any, width: int, normalise: bool) -> list[Any]:
+    """The feature maps of 32, 16, 8 and 4 pixels."""
     x = layers.Rescaling(1 / 255, name="scale")(images)
+    maps = []
     for level in range(4):
         x = layers.Conv2D(
             width << level, 4, 2, "same", kernel_initializer="he_normal", name=f"down{level}"
@@ -80,7 +85,8 @@ def _encode(images: Any, width: int, normalise: bool) -> Any:
         if normalise and level:
             x = layers.BatchNormalization(momentum=0.9, name=f"down{level}_bn")(x)
         x = layers.LeakyReLU(0.2, name=f"down{level}_relu")(x)
-    return x
+        maps.append(x)
+    return maps
 
 
 def _to_image(x: Any) -> Any:
@@ -91,13 +97,13 @@ def _to_image(x: Any) -> Any:
 
 def _together(name: str, generator: keras.Model, views: int, width: int) -> keras.Model:
     image = keras.Input(IMAGE, name="image")
-    x = layers.Flatten(name="flatten")(_encode(image, width, normalise=False))
+    x = layers.Flatten(name="flatten")(_encode(image, width, normalise=False)[-1])
     heads = [layers.Dense(1, name="real")(x), layers.Dense(views, name="which_view")(x)]
     discriminator = keras.Model(image, heads, name="discriminator")
 
     pair = [keras.Input(IMAGE, name="first"), keras.Input(IMAGE, name="second")]
     x = layers.Flatten(name="flatten")(
-        _encode(layers.Concatenate(name="pair")(pair), width, normalise=False)
+        _encode(layers.Concatenate(name="pair")(pair), width, normalise=False)[-1]
     )
     identifier = keras.Model(pair, layers.Dense(1, name="same")(x), name="identifier")
 

@@ -28,7 +28,7 @@ def card_blocks(card: dict[str, Any]) -> list[str | Table]:
         blocks += [f"Source: {card['citation']}", f"Recipes: {', '.join(card['recipes'])}"]
     if weights := card["weights"]:
         blocks += [
-            f"Input: {weights['input']}; embedding: {weights['embedding']}",
+            f"Input: {weights['input']}; output: {weights['output']}",
             f"Weights: {weights['ships']}; {weights['parameters']:,} parameters, "
             f"{weights['bytes'] / 2**20:.1f} MiB; licence {weights['licence']}",
             f"Trained on: {weights['training_data']}",
