@@ -239,3 +239,8 @@ def test_many_blank_frames_give_one_summary(tmp_path, frames, capsys):
         write_frames(tmp_path / person / "1", [*frames[:3], *0 * frames[:20]])
     gaitzoo.load_dataset(tmp_path).prepare(GEI)
     assert capsys.readouterr().err == "Skipped 40 blank frames.\n"
+
+
+def test_a_run_kept_beside_the_people_is_not_a_person(tmp_path, frames, run):
+    shutil.copytree(run.folder, tree(tmp_path, frames, "ana/1", "bo/1") / "run")
+    assert labels(gaitzoo.load_dataset(tmp_path)) == ANA_AND_BO

@@ -8,6 +8,7 @@ import gaitzoo
 from gaitzoo import GaitzooError
 from gaitzoo.catalog.config import Settings
 from gaitzoo.catalog.registry import zoo_config, zoo_names
+from gaitzoo.reports.tables import comparison_tables
 from gaitzoo.training import stages
 from gaitzoo.tuning.space import one_at_a_time, read_space, resolve_space
 from gaitzoo.tuning.study import best_trial
@@ -117,3 +118,14 @@ def test_the_papers_commands_run_on_its_layouts(tiny, tmp_path, layout):
     assert len(gaitzoo.tune(tiny, data, tmp_path / "study", max_trials=1, **options).trials) == 1
     (row,) = gaitzoo.compare(data, ["alotaibi_cnn"], weights=None, **options)["rows"]
     assert row["test_count"] == len(data) // 10
+
+
+def test_pose_models_are_compared_in_table_2s_layout(tmp_path):
+    data = gaitzoo.simulate(
+        tmp_path, 8, layout="ou_mvlp", views=[0, 45, 90], frames=20, kinds=["keypoints"]
+    )
+    models = ["pose_lstm", "pose_transformer"]
+    result = gaitzoo.compare(data, models, protocol="ou_mvlp", recipe="paper", epochs=1, steps=1)
+    table = comparison_tables(result)[1]
+    assert table.header == ["View", *models]
+    assert [row[0] for row in table.rows] == ["000", "045", "090", "Average"]

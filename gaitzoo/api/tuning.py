@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from gaitzoo.api.data import DataLike, load_dataset
+from gaitzoo.api.recognition import evaluate
 from gaitzoo.api.training import train
 from gaitzoo.catalog.checkpoint import RECORD_FILE
 from gaitzoo.catalog.config import Settings
@@ -172,6 +173,8 @@ def compare(
                     **headline(trained),
                 }
             )
+            if trained["split"] == "people" and options.get("protocol"):
+                rows[-1]["evaluation"] = evaluate(folder, walks, protocol=options["protocol"])
         labels = {key: trained[key] for key in ("data", "recipe", "seed", "split", "protocol")}
         results = {
             "format": STUDY_FORMAT,

@@ -64,6 +64,13 @@ class Settings(Strict):
         return validated(Settings, {**self.model_dump(), **named}, "setting")
 
 
+GAN_SETTINGS = (
+    "warmup",
+    "frame_share",
+    *(n for n in Settings.model_fields if n.endswith("_weight")),
+)
+
+
 class Pretraining(Strict):
     """How the shipped weights are made."""
 

@@ -192,4 +192,4 @@ def compare(
         seed=seed,
         **shared.settings(changes, objective=objective, epochs=epochs),
     )
-    shared.show(as_json, results, tables.caption(results), tables.comparison_table(results))
+    shared.show(as_json, results, tables.caption(results), *tables.comparison_tables(results))

@@ -14,6 +14,7 @@ from gaitzoo.walks.walk import Kind, Source
 
 SIMULATED_MARK = "simulated.json"
 DOCUMENTS = (".txt", ".md", ".pdf", "licence", "license", "readme")
+RESULT_MARKS = {"checkpoint.json", "study.json", "comparison.json", "scores.json"}
 MAX_DEPTH = 12
 MAX_NESTED_ARCHIVES = 2
 Parts = tuple[str, ...]
@@ -46,6 +47,8 @@ class Scan:
             entries = [entry for entry in listing if not files.is_litter(entry.name)]
         folders = [entry.name for entry in entries if entry.is_dir()]
         names = [entry.name for entry in entries if not entry.is_dir()]
+        if parts and RESULT_MARKS.intersection(names):
+            return  # one of our own results, kept beside the walks
         if SIMULATED_MARK in names:
             self.simulated = True
             names.remove(SIMULATED_MARK)

@@ -135,6 +135,19 @@ def score(
     }
 
 
+def by_probe_view(matrix: dict[str, Any]) -> dict[str, float]:
+    """For each probe view, the mean rank-1 over the other gallery views."""
+    rows = {
+        view: [
+            value
+            for other, value in zip(matrix["views"], row, strict=True)
+            if other != view and value is not None
+        ]
+        for view, row in zip(matrix["views"], matrix["rank1"], strict=True)
+    }
+    return {view: float(np.mean(values)) for view, values in rows.items() if values}
+
+
 def _views_are_common(views: np.ndarray, people: np.ndarray) -> bool:
     """Whether the gallery of a typical view holds most people, so that scoring it alone is fair."""
     sizes = [len(set(people[views == view])) for view in set(views)]

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
+from gaitzoo.catalog.config import GAN_SETTINGS
 from gaitzoo.reports import plots, tables
 
 
@@ -49,7 +50,11 @@ def write_run_report(path: Path, results: dict[str, Any]) -> None:
     sides = [[side, f"{len(names):,}"] for side, names in results["walks"].items()]
     settings = [
         ["starting weights", results["weights"]],
-        *([name, str(value)] for name, value in results["settings"].items()),
+        *(
+            [name, str(value)]
+            for name, value in results["settings"].items()
+            if adversarial or name not in GAN_SETTINGS
+        ),
     ]
     blocks += [
         tables.Table("Split", ["Side", "Walks"], sides),
@@ -94,7 +99,7 @@ def write_study_report(path: Path, study: dict[str, Any]) -> None:
 
 @plots.style()
 def write_comparison_report(path: Path, comparison: dict[str, Any]) -> None:
-    blocks: list[Block] = [tables.caption(comparison), tables.comparison_table(comparison)]
+    blocks: list[Block] = [tables.caption(comparison), *tables.comparison_tables(comparison)]
     if all(row["test_count"] for row in comparison["rows"]):
         blocks.append(Pictures("Test accuracy", [plots.comparison(comparison["rows"])]))
     _write(path, "Comparison of models", blocks)

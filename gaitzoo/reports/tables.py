@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gaitzoo.catalog.results import headline
+from gaitzoo.evaluation.matching import by_probe_view
 
 _SCORE_COLUMNS = [
     "Validation %",
@@ -105,6 +106,9 @@ def evaluation_tables(result: dict[str, Any]) -> list[Table]:
         for row in result["rows"]
     ]
     tables = [Table(f"A gallery of {result['gallery_people']} people", header, rows)]
+    tables += view_tables(
+        {name: by_probe_view(matrix) for name, matrix in result["matrices"].items()}
+    )
     if "quality" in result:
         tables += _generator_tables(result)
     if named := result.get("classification"):
@@ -137,6 +141,19 @@ def evaluation_tables(result: dict[str, Any]) -> list[Table]:
             )
         )
     return tables
+
+
+def view_tables(columns: dict[str, dict[str, float]]) -> list[Table]:
+    """The layout of the regional paper's Table 2, if there are views: a row each, and their mean."""
+    columns = {name: column for name, column in columns.items() if column}
+    views = dict.fromkeys(view for column in columns.values() for view in column)
+    rows = [[view, *(number(column.get(view)) for column in columns.values())] for view in views]
+    rows.append(["Average", *(number(sum(each.values()) / len(each)) for each in columns.values())])
+    return (
+        [Table("Rank-1 % by probe view, against the other views", ["View", *columns], rows)]
+        if columns
+        else []
+    )
 
 
 def _generator_tables(result: dict[str, Any]) -> list[Table]:
@@ -210,11 +227,16 @@ def best_line(study: dict[str, Any]) -> str:
     return f"Best on validation, the quicker winning a tie: trial {best['trial']} ({values})."
 
 
-def comparison_table(comparison: dict[str, Any]) -> Table:
+def comparison_tables(comparison: dict[str, Any]) -> list[Table]:
     rows = [
         [row["model"], f"{row['parameters']:,}", *_score_cells(row)] for row in comparison["rows"]
     ]
-    return Table("", ["Model", "Parameters", *_SCORE_COLUMNS], rows)
+    by_view = {
+        f"{row['model']}, {probes}".removesuffix(", all"): by_probe_view(matrix)
+        for row in comparison["rows"]
+        for probes, matrix in row.get("evaluation", {}).get("matrices", {}).items()
+    }
+    return [Table("", ["Model", "Parameters", *_SCORE_COLUMNS], rows), *view_tables(by_view)]
 
 
 def write_trials_csv(path: Path, study: dict[str, Any]) -> None:

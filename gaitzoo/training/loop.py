@@ -110,13 +110,10 @@ class Fitter:
         if self._stored:
             assign(part.optimizer.variables, self._stored["optimizer"])
             self._stored = {}
-        elif (
-            progress.best is None
-            and settings.objective != "classify"
-            and len(self.split.validation)
-        ):
+        elif progress.best is None and settings.objective != "classify":
             # The starting weights compete too, so fine-tuning never does worse on validation.
-            progress.best = self._entry(part, stage, 0, {})
+            start = self._entry(part, stage, 0, {})
+            progress.best = start if "val_loss" in start else None
 
         while progress.epoch < settings.epochs and progress.waited < patience:
             entry = self._entry(part, stage, len(progress.history) + 1, self._epoch(part, sampler))

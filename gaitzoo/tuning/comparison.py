@@ -24,6 +24,8 @@ def common_ground(
     changes = {key: value for key, value in options.items() if key in Settings.model_fields}
     configs = [config_of(model) for model in models]
     settings = [config.settings(options.get("recipe", "quick"), changes) for config in configs]
+    if len({config.generator for config in configs}) > 1:
+        raise GaitzooError("Generators and recognition models share no score. Compare one kind.")
     shared: dict[str, Any] = {}
     if any(each.objective == "classify" for each in settings):
         shared["objective"] = "classify"
