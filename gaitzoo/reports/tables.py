@@ -144,7 +144,7 @@ def evaluation_tables(result: dict[str, Any]) -> list[Table]:
 
 
 def view_tables(columns: dict[str, dict[str, float]]) -> list[Table]:
-    """The layout of the regional paper's Table 2, if there are views: a row each, and their mean."""
+    """The layout of the regional paper's Table 2: a row for each view, and their mean."""
     columns = {name: column for name, column in columns.items() if column}
     views = dict.fromkeys(view for column in columns.values() for view in column)
     rows = [[view, *(number(column.get(view)) for column in columns.values())] for view in views]

@@ -123,9 +123,8 @@ class GanFitter:
             return None
         places, views, twins, strangers = map(list, zip(*trials, strict=True))
         made = self.converter.convert(index.geis[places], views)
-        return against_truth(
-            made, *(index.geis[each] for each in (places, twins, strangers)), index.subjects[places]
-        )
+        sources, true, others = (index.geis[each] for each in (places, twins, strangers))
+        return against_truth(made, sources, true, others, index.subjects[places])
 
     def _draw_samples(self, epoch: int) -> None:
         index = self.sides["validation" if len(self.sides["validation"].data) else "train"]
