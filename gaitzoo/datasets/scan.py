@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gaitzoo.datasets.archives import archive_stem, unpack
+from gaitzoo.datasets.expanded import EXPANDED_MARK
 from gaitzoo.datasets.tables import is_pose_table, read_pose_table
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import natural_key
@@ -13,6 +14,7 @@ from gaitzoo.walks.walk import Kind, Source
 
 SIMULATED_MARK = "simulated.json"
 DOCUMENTS = (".txt", ".md", ".pdf", "licence", "license", "readme")
+RESULT_MARKS = {"checkpoint.json", "study.json", "comparison.json", "scores.json"}
 MAX_DEPTH = 12
 MAX_NESTED_ARCHIVES = 2
 Parts = tuple[str, ...]
@@ -32,6 +34,7 @@ class Scan:
     found: list[Found] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # path: reason
     simulated: bool = False
+    marks: dict[str, Path] = field(default_factory=dict)  # of expanded datasets, by path
     _entered: set[Path] = field(default_factory=set)
 
     def add_folder(self, folder: Path, parts: Parts, archives: int = 0) -> None:
@@ -44,9 +47,14 @@ class Scan:
             entries = [entry for entry in listing if not files.is_litter(entry.name)]
         folders = [entry.name for entry in entries if entry.is_dir()]
         names = [entry.name for entry in entries if not entry.is_dir()]
+        if parts and RESULT_MARKS.intersection(names):
+            return  # one of our own results, kept beside the walks
         if SIMULATED_MARK in names:
             self.simulated = True
             names.remove(SIMULATED_MARK)
+        if EXPANDED_MARK in names:
+            self.marks["".join(f"{part}/" for part in parts)] = folder / EXPANDED_MARK
+            names.remove(EXPANDED_MARK)
         names = self._take_sequences(folder, parts, names, bool(folders))
         for name in sorted(names, key=natural_key):
             self.add_file(folder / name, parts, archives)

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
+from gaitzoo.catalog.config import GAN_SETTINGS
 from gaitzoo.reports import plots, tables
 
 
@@ -34,8 +35,12 @@ def write_run_report(path: Path, results: dict[str, Any]) -> None:
     blocks: list[Block] = [
         tables.caption(results),
         tables.run_table(results),
-        Pictures("Training", [plots.curves(results)]),
     ]
+    adversarial = results["settings"]["objective"] == "adversarial"
+    curves = plots.gan_terms(results["history"]) if adversarial else plots.curves(results)
+    blocks.append(Pictures("Training", [curves]))
+    if grids := sorted(path.parent.glob("samples/*.png")):
+        blocks.append(Pictures("Inputs, and the views made of them", [plots.picture(grids[-1])]))
     test = results["test"] or {}
     if "confusion" in test:
         blocks += [
@@ -45,7 +50,11 @@ def write_run_report(path: Path, results: dict[str, Any]) -> None:
     sides = [[side, f"{len(names):,}"] for side, names in results["walks"].items()]
     settings = [
         ["starting weights", results["weights"]],
-        *([name, str(value)] for name, value in results["settings"].items()),
+        *(
+            [name, str(value)]
+            for name, value in results["settings"].items()
+            if adversarial or name not in GAN_SETTINGS
+        ),
     ]
     blocks += [
         tables.Table("Split", ["Side", "Walks"], sides),
@@ -62,6 +71,9 @@ def write_evaluation_report(path: Path, result: dict[str, Any]) -> None:
             Pictures("Accuracy against clip length", [plots.clip_lengths(result["clip_lengths"])])
         )
     blocks.append(Pictures("Cumulative match curves", [plots.cmc(result)]))
+    if "points" in result:
+        title = "Embeddings of ten people's GEIs, on their two principal axes"
+        blocks.append(Pictures(title, [plots.real_and_generated(result["points"])]))
     if result["matrices"]:
         blocks.append(
             Pictures(
@@ -87,7 +99,7 @@ def write_study_report(path: Path, study: dict[str, Any]) -> None:
 
 @plots.style()
 def write_comparison_report(path: Path, comparison: dict[str, Any]) -> None:
-    blocks: list[Block] = [tables.caption(comparison), tables.comparison_table(comparison)]
+    blocks: list[Block] = [tables.caption(comparison), *tables.comparison_tables(comparison)]
     if all(row["test_count"] for row in comparison["rows"]):
         blocks.append(Pictures("Test accuracy", [plots.comparison(comparison["rows"])]))
     _write(path, "Comparison of models", blocks)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gaitzoo.catalog.results import headline
+from gaitzoo.evaluation.matching import by_probe_view
 
 _SCORE_COLUMNS = [
     "Validation %",
@@ -50,7 +51,10 @@ def _score_cells(scores: dict[str, Any]) -> list[str]:
 def caption(results: dict[str, Any]) -> str:
     """What the scores of a run, a study or a comparison are scores of."""
     objective = results.get("objective") or results["settings"]["objective"]
-    measure = "Accuracy" if objective == "classify" else "Rank-1 (the loss is 1 - mAP)"
+    measure = {
+        "classify": "Accuracy",
+        "adversarial": "Outputs nearer their own person than a stranger (loss: pixel error)",
+    }.get(objective, "Rank-1 (the loss is 1 - mAP)")
     return (
         f"{measure} on {results['data']}; {results['recipe']} recipe; "
         f"split {results['protocol']}; seed {results['seed']}."
@@ -102,6 +106,11 @@ def evaluation_tables(result: dict[str, Any]) -> list[Table]:
         for row in result["rows"]
     ]
     tables = [Table(f"A gallery of {result['gallery_people']} people", header, rows)]
+    tables += view_tables(
+        {name: by_probe_view(matrix) for name, matrix in result["matrices"].items()}
+    )
+    if "quality" in result:
+        tables += _generator_tables(result)
     if named := result.get("classification"):
         cells = [str(named["count"]), number(named["accuracy"]), interval(named["interval"])]
         tables.append(
@@ -130,6 +139,56 @@ def evaluation_tables(result: dict[str, Any]) -> list[Table]:
                 ["Seconds", "Frames", *map(", ".join, names), "Shorter probes"],
                 rows,
             )
+        )
+    return tables
+
+
+def view_tables(columns: dict[str, dict[str, float]]) -> list[Table]:
+    """The layout of the regional paper's Table 2: a row for each view, and their mean."""
+    columns = {name: column for name, column in columns.items() if column}
+    views = dict.fromkeys(view for column in columns.values() for view in column)
+    rows = [[view, *(number(column.get(view)) for column in columns.values())] for view in views]
+    rows.append(["Average", *(number(sum(each.values()) / len(each)) for each in columns.values())])
+    return (
+        [Table("Rank-1 % by probe view, against the other views", ["View", *columns], rows)]
+        if columns
+        else []
+    )
+
+
+def _generator_tables(result: dict[str, Any]) -> list[Table]:
+    rank1 = [
+        [row["probes"], row["views"], number(row["rank1"]), number(row["unconverted_rank1"])]
+        for row in result["rows"]
+    ]
+    quality = [
+        [row["score"], row["features"], number(row["generated"], 3), number(row["real"], 3)]
+        for row in result["quality"]
+    ]
+    tables = [
+        Table(
+            "Rank-1 % with and without the generator",
+            ["Probes", "Views", "Converted", "Unconverted"],
+            rank1,
+        ),
+        Table("Generated against real GEIs", ["Score", "Features", "Generated", "Real"], quality),
+    ]
+    if truth := result.get("against_truth"):
+        rows = [
+            ["Pixel error (0 to 1)", number(truth["loss"], 4)],
+            ["The same, copying the input", number(truth["copy_loss"], 4)],
+            [
+                "Nearer their own person than a stranger %",
+                f"{number(truth['accuracy'])} ({interval(truth['interval'])})",
+            ],
+        ]
+        if found := result["views_found"]:
+            rows += [
+                [f"View found within one step, in {kind} GEIs %", number(share)]
+                for kind, share in found.items()
+            ]
+        tables.append(
+            Table(f"Against the true view, in {truth['count']} trials", ["Score", "Value"], rows)
         )
     return tables
 
@@ -168,11 +227,16 @@ def best_line(study: dict[str, Any]) -> str:
     return f"Best on validation, the quicker winning a tie: trial {best['trial']} ({values})."
 
 
-def comparison_table(comparison: dict[str, Any]) -> Table:
+def comparison_tables(comparison: dict[str, Any]) -> list[Table]:
     rows = [
         [row["model"], f"{row['parameters']:,}", *_score_cells(row)] for row in comparison["rows"]
     ]
-    return Table("", ["Model", "Parameters", *_SCORE_COLUMNS], rows)
+    by_view = {
+        f"{row['model']}, {probes}".removesuffix(", all"): by_probe_view(matrix)
+        for row in comparison["rows"]
+        for probes, matrix in row.get("evaluation", {}).get("matrices", {}).items()
+    }
+    return [Table("", ["Model", "Parameters", *_SCORE_COLUMNS], rows), *view_tables(by_view)]
 
 
 def write_trials_csv(path: Path, study: dict[str, Any]) -> None:
