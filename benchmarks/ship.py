@@ -85,11 +85,13 @@ def columns(scores: list[dict], key: str) -> dict[str, float]:
 def markdown(models: dict[str, dict]) -> str:
     tables: dict[tuple[str, ...], list[tuple[float, str]]] = {}
     for name, model in models.items():
-        trained, untrained = (columns(model["scores"], key) for key in ("rank1", "baseline_rank1"))
+        # A generator is for crossing views: within one view it only loses detail.
+        shown = [s for s in model["scores"] if s["views"] == "cross" or not zoo_config(name).generator]
+        trained, untrained = (columns(shown, key) for key in ("rank1", "baseline_rank1"))
         means = [np.mean(list(scores.values())) for scores in (trained, untrained)]
         cells = [
             f"`{name}`",
-            f"{model['bytes'] / 2**20:.1f}",
+            f"{model['bytes'] / 2**20:.2f}",
             *(f"{value:.1f}" for value in (*trained.values(), *means)),
         ]
         tables.setdefault(tuple(trained), []).append((means[0], f"| {' | '.join(cells)} |"))

@@ -38,17 +38,23 @@ def score_retrieval(
     gallery_people: np.ndarray,
     excluded: np.ndarray,
 ) -> dict[str, Any] | None:
-    """Rank-1 as `accuracy` and 1 - mAP as `loss`, each probe ignoring its `excluded` walks."""
+    """Rank-1 as `accuracy`, each probe ignoring its `excluded` walks.
+
+    The `loss` is 1 - mAP, plus the ratio of the mean distance within people to that between
+    them: on the few people that validate, mAP alone jumps about.
+    """
     apart = np.where(excluded, np.inf, distances(probes, gallery))
-    result = retrieve(apart, (probe_people[:, None] == gallery_people) & ~excluded)
+    same = probe_people[:, None] == gallery_people
+    result = retrieve(apart, same & ~excluded)
     matched = result.ranks > 0
-    if not matched.any():
+    if not matched.any() or (same | excluded).all():
         return None
     hits = result.ranks[matched] == 1
+    within, between = (float(apart[pairs & ~excluded].mean()) for pairs in (same, ~same))
     return {
         "accuracy": 100 * float(hits.mean()),
         "interval": clustered_interval(hits, np.ones(len(hits)), probe_people[matched], len(hits)),
-        "loss": 1 - float(result.precisions[matched].mean()),
+        "loss": 1 - float(result.precisions[matched].mean()) + within / max(between, 1e-12),
         "count": len(hits),
     }
 

@@ -54,7 +54,7 @@ def caption(results: dict[str, Any]) -> str:
     measure = {
         "classify": "Accuracy",
         "adversarial": "Outputs nearer their own person than a stranger (loss: pixel error)",
-    }.get(objective, "Rank-1 (the loss is 1 - mAP)")
+    }.get(objective, "Rank-1")
     return (
         f"{measure} on {results['data']}; {results['recipe']} recipe; "
         f"split {results['protocol']}; seed {results['seed']}."

@@ -63,7 +63,7 @@ def held_out_scores(
     """`accuracy` and a `loss` to select by; None without data.
 
     For a metric objective, each walk is matched against the other recordings (or against the
-    `known` walks): the accuracy is rank-1, and the loss is 1 - mAP.
+    `known` walks): the accuracy is rank-1.
     """
     if not len(data):
         return None
