@@ -86,7 +86,9 @@ def markdown(models: dict[str, dict]) -> str:
     tables: dict[tuple[str, ...], list[tuple[float, str]]] = {}
     for name, model in models.items():
         # A generator is for crossing views: within one view it only loses detail.
-        shown = [s for s in model["scores"] if s["views"] == "cross" or not zoo_config(name).generator]
+        shown = [
+            s for s in model["scores"] if s["views"] == "cross" or not zoo_config(name).generator
+        ]
         trained, untrained = (columns(shown, key) for key in ("rank1", "baseline_rank1"))
         means = [np.mean(list(scores.values())) for scores in (trained, untrained)]
         cells = [

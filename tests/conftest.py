@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import Killed
+from helpers import Killed, fetch_or_skip
 from hypothesis import settings
 
 import gaitzoo
@@ -35,12 +35,7 @@ def real():
 
 @pytest.fixture(scope="session")
 def imagenet():
-    try:
-        gaitzoo.fetch()
-    except gaitzoo.GaitzooError as error:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(str(error))
+    fetch_or_skip("vgg16")
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 from PIL import Image
 
+import gaitzoo
 from gaitzoo.walks.alignment import align
 from gaitzoo.walks.energy import gei
 
@@ -24,6 +27,16 @@ def write_gei(path, frames):
 def difference(first, second):
     """The mean absolute difference of two images, in grey levels."""
     return np.abs(np.asarray(first, float) - second).mean()
+
+
+def fetch_or_skip(name):
+    """A test that must download skips without a network, except in CI."""
+    try:
+        gaitzoo.fetch(name)
+    except gaitzoo.GaitzooError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
 
 
 def command(*arguments, **options):

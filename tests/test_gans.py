@@ -1,9 +1,10 @@
 import json
 from dataclasses import replace
 
+import keras
 import numpy as np
 import pytest
-from helpers import Killed, command
+from helpers import Killed, command, fetch_or_skip
 
 import gaitzoo
 from gaitzoo import GaitzooError
@@ -71,6 +72,7 @@ def test_each_stage_changes_only_its_own_networks(builder, batch):
 
 def test_the_terms_are_the_papers_with_their_signs_mended(batch):
     networks = Networks.of(view_gan(["a", "b"], "a", width=2, critic_width=2))
+    tensors = {name: keras.ops.convert_to_tensor(values) for name, values in batch.items()}
     source, wanted = batch["source"], {"adversarial", "view", "identity", "cycle"}
     raw = np.asarray(networks.generator([source, batch["view"]]))
     fake = raw.clip(0, 255)
@@ -88,7 +90,7 @@ def test_the_terms_are_the_papers_with_their_signs_mended(batch):
         for images in (batch["twin"], batch["stranger"], fake)
     )
     assert {
-        name: float(term) for name, term in discriminator_terms(networks, batch, wanted).items()
+        name: float(term) for name, term in discriminator_terms(networks, tensors, wanted).items()
     } == pytest.approx(
         {
             "adversarial": -np.log(real).mean() - np.log(1 - made).mean(),
@@ -103,7 +105,7 @@ def test_the_terms_are_the_papers_with_their_signs_mended(batch):
         abs=1e-4,
     )
     assert {
-        name: float(term) for name, term in generator_terms(networks, batch, wanted).items()
+        name: float(term) for name, term in generator_terms(networks, tensors, wanted).items()
     } == pytest.approx(
         {
             "adversarial": -np.log(made).mean(),
@@ -254,12 +256,13 @@ def test_a_gan_can_be_tuned(eight, tmp_path):
     )
 
 
-def test_inception_v3_knows_a_flower(imagenet):
+def test_inception_v3_knows_a_palace():
+    fetch_or_skip("inception_v3")
     import cv2
     from sklearn.datasets import load_sample_image
 
     from gaitzoo.models.inception import inception_v3
 
-    picture = cv2.resize(load_sample_image("flower.jpg")[:, 100:527], (299, 299))
+    picture = cv2.resize(load_sample_image("china.jpg")[:, :427], (299, 299))
     probabilities = inception_v3().predict_on_batch(picture[None] / 127.5 - 1)[0]
-    assert 985 in np.argsort(-probabilities)[:3]  # ImageNet's daisy
+    assert probabilities[[663, 698, 832]].sum() > 0.1  # monastery, palace, stupa; chance is 0.003

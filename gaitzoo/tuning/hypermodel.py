@@ -45,6 +45,7 @@ class GaitHyperModel(keras_tuner.HyperModel):
         callbacks: Sequence[keras.callbacks.Callback] = (),
         epochs: int | None = None,
         initial_epoch: int = 0,
+        verbose: object = None,  # the tuner passes its own on
     ) -> dict[str, float]:
         settings = self.settings(hp).but({"epochs": epochs - initial_epoch} if epochs else {})
         scores = self.job.fit(model, settings)["validation"]
