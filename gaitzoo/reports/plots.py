@@ -236,7 +236,6 @@ def real_and_generated(points: dict[str, Any]) -> Figure:
                 alpha=0.8,
             )
         axis.set_title(" and ".join(kinds).capitalize())
-        if axis is not axes[0]:
-            axis.sharex(axes[0])
-            axis.sharey(axes[0])
+    for axis in axes[:2]:
+        axis.set(xlim=axes[2].get_xlim(), ylim=axes[2].get_ylim())
     return figure

@@ -120,8 +120,11 @@ class Fitter:
             progress.history.append(entry)
             progress.epoch += 1
             gain = _loss(progress.best) - _loss(entry) if progress.best else math.inf
-            progress.waited = 0 if gain > MIN_GAIN else progress.waited + 1
-            progress.improved |= gain > MIN_GAIN
+            paid = gain > MIN_GAIN
+            if progress.stage and progress.best:  # unfreezing must put right a validation walk
+                paid &= entry["val_accuracy"] > progress.best["val_accuracy"]
+            progress.waited = 0 if paid else progress.waited + 1
+            progress.improved |= paid
             if gain > 0:
                 progress.best, best_weights = entry, part.get_weights()
             progress.seconds = entry["seconds"]
