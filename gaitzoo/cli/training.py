@@ -1,5 +1,6 @@
 """Commands that train."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 import gaitzoo
 from gaitzoo.cli import shared
+from gaitzoo.support.errors import GaitzooError
 
 app = typer.Typer()
 BatchSize = Annotated[int | None, typer.Option(help="Walks, or images, in a batch.")]
@@ -14,6 +16,19 @@ LearningRate = Annotated[float | None, typer.Option(help="The optimiser's rate."
 Objective = Annotated[
     str | None, typer.Option(help="classify to name people; triplet or contrastive to embed.")
 ]
+
+Architecture = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="Change the model, as in width=96.")
+]
+
+
+def _architecture(texts: list[str] | None) -> dict[str, object]:
+    try:
+        return {name: json.loads(value) for name, value in shared.pairs(texts).items()}
+    except json.JSONDecodeError as error:
+        raise GaitzooError(
+            f"An architecture's value is a number or a list; received {error.doc!r}."
+        ) from None
 
 
 def _show_run(run: "gaitzoo.Run", as_json: bool) -> None:
@@ -61,6 +76,7 @@ def train(
         str | None, typer.Option(metavar="GAN", help="Turn part of each batch to other views.")
     ] = None,
     changes: shared.Set = None,
+    architecture: Architecture = None,
     split: shared.Split = None,
     protocol: shared.Protocol = None,
     layout: shared.Layout = None,
@@ -87,6 +103,7 @@ def train(
         protocol=protocol,
         seed=seed,
         overwrite=overwrite,
+        architecture=_architecture(architecture),
         **settings,
     )
     _show_run(run, as_json)
@@ -109,6 +126,7 @@ def tune(
     objective: Objective = None,
     epochs: shared.Epochs = None,
     changes: shared.Set = None,
+    architecture: Architecture = None,
     split: shared.Split = None,
     protocol: shared.Protocol = None,
     layout: shared.Layout = None,
@@ -141,6 +159,7 @@ def tune(
         protocol=protocol,
         seed=seed,
         overwrite=overwrite,
+        architecture=_architecture(architecture),
         **shared.settings(changes, objective=objective, epochs=epochs),
     )
     results = study.results

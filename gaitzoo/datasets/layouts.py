@@ -45,6 +45,7 @@ LAYOUTS = {
             r"(?P<subject>\d{5})/(?P<number>0[01])/(?P<view>\d{3})",
         )
     ),
+    "kth": Layout((r"(?P<subject>person\d\d)/(?P<condition>d[1-4])-(?P<number>\d+)",)),
     "ou_lp": Layout((r"Seq(?P<number>\d\d)/(?P<subject>\d{7})",)),
 }
 FOLDERS = "folders"

@@ -91,6 +91,14 @@ _NAMED = (
         ),
         layout="casia_c",
     ),
+    Protocol(
+        "kth",
+        "gallery d1 passes 1 and 2; probes the other d1, and d2 to d4",
+        lambda walk: (
+            "d2-d4" if walk.condition != "d1" else GALLERY if walk.number in (1, 2) else "d1"
+        ),
+        layout="kth",
+    ),
     _PSYMO,
     Protocol(
         "psymo_normal",

@@ -165,7 +165,12 @@ def _build(name: str, builder: Callable[..., Any], arguments: dict[str, Any]) ->
     if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values()):
         for key in arguments.keys() - parameters.keys():
             raise unknown(f"argument of {name}", key, ["num_classes", "weights", *parameters])
-    return builder(**arguments)
+    try:
+        return builder(**arguments)
+    except (TypeError, ValueError) as error:
+        if name in user_models:  # the traceback leads into the user's own code
+            raise
+        raise GaitzooError(f"{name} cannot be built with {arguments}: {error}") from error
 
 
 def _from_user(
@@ -194,7 +199,9 @@ def _from_user(
     backbone = keras.Model(built.inputs[0], features, name=name)
     recipe = entry.config.get("input") or recipe_for(name, tuple(backbone.inputs[0].shape[1:]))
     like = zoo_config("gaitset" if len(features.shape) == 3 else "min_cnn")
-    defaults = {"summary": "Registered by the user", "recipes": like.recipes, "search": like.search}
+    drops = any(isinstance(layer, keras.layers.Dropout) for layer in backbone.layers)
+    search = {key: values for key, values in like.search.items() if drops or key != "dropout"}
+    defaults = {"summary": "Registered by the user", "recipes": like.recipes, "search": search}
     config = validated(
         ModelConfig,
         {**defaults, **entry.config, "input": recipe, "architecture": architecture},

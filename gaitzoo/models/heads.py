@@ -1,6 +1,7 @@
 """The ends of a model. A backbone ends in features; a softmax or an embedding goes on top."""
 
 import keras
+import numpy as np
 from keras import layers
 
 from gaitzoo.support.errors import GaitzooError
@@ -10,14 +11,14 @@ MAX_STRIPS = 8
 
 
 def with_softmax(backbone: keras.Model, num_classes: int) -> keras.Model:
-    if isinstance(num_classes, bool) or not isinstance(num_classes, int) or num_classes < 2:
+    if not isinstance(num_classes, int | np.integer) or num_classes < 2:
         raise GaitzooError(
             f"num_classes must be a whole number of 2 or more; received {num_classes!r}."
         )
     x = backbone.outputs[0]
     if len(x.shape) > 2:
         x = layers.Flatten(name=f"{HEAD}flatten")(x)
-    outputs = layers.Dense(num_classes, activation="softmax", name=f"{HEAD}subject")(x)
+    outputs = layers.Dense(int(num_classes), activation="softmax", name=f"{HEAD}subject")(x)
     return keras.Model(backbone.inputs[0], outputs, name=backbone.name)
 
 
