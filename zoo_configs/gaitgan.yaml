@@ -1,5 +1,5 @@
 summary: A GAN that turns a GEI to the side view, as a baseline
-citation: Yu et al., GaitGAN, as compared in Tables 5-7 of the regional-coding paper
+citation: GaitGAN, as compared in Tables 5-7 of the regional-coding paper
 generator: true
 input: {kind: silhouettes, height: 64, width: 64, upright: true}
 architecture:  # the full width is 96, for both width and critic_width

@@ -1,6 +1,5 @@
 summary: GaitSet, which takes a walk as a set of silhouettes
-citation: >-
-  Chao et al., "GaitSet", as used in section 2.4 of the regional-coding paper
+citation: GaitSet, as used in section 2.4 of the regional-coding paper
 input: {kind: silhouettes, height: 64, width: 44, upright: true, window: 300}
 
 recipes:

@@ -1,6 +1,6 @@
 summary: VGG-16 on ImageNet weights, with a two-layer perceptron
 citation: >-
-  Mogan et al., "VGG16-MLP: Gait Recognition with Fine-Tuned VGG-16 and Multilayer Perceptron"
+  "VGG16-MLP: Gait Recognition with Fine-Tuned VGG-16 and Multilayer Perceptron"
 input: {kind: gei, height: 128, width: 128}
 architecture: {dropout: 0.3, slope: 0.3}
 imagenet: true

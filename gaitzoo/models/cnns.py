@@ -1,4 +1,4 @@
-"""The five CNNs that Table 8 of Mogan et al. compares.
+"""The five CNNs that Table 8 of the VGG16-MLP paper compares.
 
 Each takes a (128, 128, 1) GEI from 0 to 255, the size at which that paper runs them all, and
 ends in the features that feed its softmax.

@@ -1,4 +1,4 @@
-"""GaitSet (Chao et al.), the silhouette branch in section 2.4 of Sun et al."""
+"""GaitSet, the silhouette branch in section 2.4 of the regional-coding paper."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The multi-view GAN (section 2.3 of Sun et al.) and its baseline, GaitGAN.
+"""The multi-view GAN (section 2.3 of the regional-coding paper) and its baseline, GaitGAN.
 
 Images are (64, 64, 1) from 0 to 255. Each builder returns one model that holds the generator
 and both discriminators, so that they are stored and resumed together.
@@ -59,7 +59,7 @@ def view_gan(
 def gaitgan(
     views: Sequence[str], side: str, width: int = 24, critic_width: int = 16
 ) -> keras.Model:
-    """Yu et al.: a GEI from any of `views` to `side`. Here only the generator has batch norm."""
+    """A GEI from any of `views` to `side`. Here only the generator has batch norm."""
     image = keras.Input(IMAGE, name="image")
     x = _encode(image, width, normalise=True)[-1]
     for level in (3, 2, 1):

@@ -1,4 +1,4 @@
-"""The regional time-series Transformer (section 2.2 of Sun et al.), and its two baselines.
+"""The regional time-series Transformer (section 2.2 of its paper), and its two baselines.
 
 All take (frames, 14, 2) skeletons of three frames or more, as the keypoints recipe makes them.
 """

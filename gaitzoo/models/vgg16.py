@@ -1,4 +1,4 @@
-"""VGG16-MLP (Table 1 of Mogan et al.)."""
+"""VGG16-MLP (Table 1 of its paper)."""
 
 import keras
 import numpy as np
