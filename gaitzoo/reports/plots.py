@@ -153,6 +153,7 @@ def clip_lengths(clips: list[dict[str, Any]]) -> Figure:
 def trials(study: dict[str, Any]) -> Figure:
     """Validation accuracy (above) and time (below) against each setting."""
     finished = [trial for trial in study["trials"] if trial["status"] == "finished"]
+    finished.sort(key=lambda trial: trial["trial"] == study["best"]["trial"])  # the best on top
     space = study["space"]
     figure, axes = panels(len(space), min(2.4 * len(space) + 1, 10), 4.6, rows=2)
     colours = ["C3" if trial["trial"] == study["best"]["trial"] else "C0" for trial in finished]
