@@ -1,7 +1,6 @@
 """Evaluating a generator, on the GEIs of people that it did not train on."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -36,7 +35,7 @@ def assess_generator(
 ) -> dict[str, Any]:
     """`rows` and `matrices` are Tables 5-7: the nearest GEI, all turned to the side view."""
     converter, tested = loaded.converter(), set(protocol.test_people(data))
-    everything = prepare_views(replace(data, walks=data.originals()), loaded.config.input)
+    everything = prepare_views(data, loaded.config.input)
     seen = seen_walks(everything, loaded.seen(), whole_people=True)
     unseen = np.flatnonzero(~seen & [subject in tested for subject in everything.subjects])
     if len(set(everything.subjects[unseen])) < 2:

@@ -20,7 +20,7 @@ from gaitzoo.datasets.scan import SIMULATED_MARK
 from gaitzoo.datasets.views import prepare_views
 from gaitzoo.models.converter import Converter
 from gaitzoo.models.factory import Loaded
-from gaitzoo.support.files import atomic, short_hash, write_json
+from gaitzoo.support.files import atomic, natural_key, short_hash, write_json
 from gaitzoo.support.progress import track
 from gaitzoo.training.job import Options, check_generator_unseen, choose_split
 from gaitzoo.walks.files import read_array
@@ -57,7 +57,7 @@ def expand_dataset(
         write_mark(folder, walks, data.layout, f"{loaded.name} ({loaded.origin})")
         if data.simulated:
             write_json(folder / SIMULATED_MARK, {})
-    expanded = sorted(set(split.train.subjects), key=data.subjects.index)
+    expanded = sorted(set(split.train.subjects), key=natural_key)
     return {
         "data": str(out),
         "generator": loaded.name,
