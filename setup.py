@@ -10,7 +10,7 @@ setup(
     packages=[*find_packages(include=["gaitzoo", "gaitzoo.*"]), *DATA_PACKAGES],
     package_dir={"gaitzoo": "gaitzoo", **DATA_PACKAGES},
     package_data={
-        "gaitzoo": ["py.typed", "reports/templates/*"],
+        "gaitzoo": ["py.typed", "*/templates/*"],
         "gaitzoo_configs": ["*.yaml"],
         "gaitzoo_weights": ["*.json", "*/*.json", "*/*.safetensors"],
     },

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 _HOMES = {
     "Dataset": "api.data",
     "GaitzooError": "support.errors",
+    "Gallery": "gallery.gallery",
     "Run": "recognition.run",
     "Study": "api.tuning",
     "compare": "api.tuning",
@@ -13,6 +14,8 @@ _HOMES = {
     "embed": "api.recognition",
     "evaluate": "api.recognition",
     "expand": "api.training",
+    "export": "api.recognition",
+    "extract": "api.data",
     "fetch": "api.zoo",
     "hypermodel": "api.tuning",
     "inspect": "api.data",
@@ -20,6 +23,7 @@ _HOMES = {
     "load": "api.zoo",
     "load_dataset": "api.data",
     "model_card": "catalog.manifest",
+    "model_inputs": "api.recognition",
     "pckh": "evaluation.scores",
     "predict": "api.recognition",
     "pretrain": "api.training",
@@ -32,11 +36,14 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from gaitzoo.api.data import Dataset as Dataset
+    from gaitzoo.api.data import extract as extract
     from gaitzoo.api.data import inspect as inspect
     from gaitzoo.api.data import load_dataset as load_dataset
     from gaitzoo.api.data import simulate as simulate
     from gaitzoo.api.recognition import embed as embed
     from gaitzoo.api.recognition import evaluate as evaluate
+    from gaitzoo.api.recognition import export as export
+    from gaitzoo.api.recognition import model_inputs as model_inputs
     from gaitzoo.api.recognition import predict as predict
     from gaitzoo.api.training import demo as demo
     from gaitzoo.api.training import expand as expand
@@ -52,6 +59,7 @@ if TYPE_CHECKING:
     from gaitzoo.catalog.registry import list_models as list_models
     from gaitzoo.catalog.registry import register as register
     from gaitzoo.evaluation.scores import pckh as pckh
+    from gaitzoo.gallery.gallery import Gallery as Gallery
     from gaitzoo.recognition.run import Run as Run
     from gaitzoo.support.errors import GaitzooError as GaitzooError
 

@@ -39,6 +39,16 @@ def imagenet():
 
 
 @pytest.fixture(scope="session")
+def blazepose():
+    fetch_or_skip("blazepose")
+
+
+@pytest.fixture(scope="session")
+def kth(real, blazepose):
+    return real / "kth"
+
+
+@pytest.fixture(scope="session")
 def frames():
     """One clean walk from the side, in a 320 x 240 picture."""
     return SimulatedWalk(1, 0, 0, "nm", 90, frames=60, damaged=False).full_silhouettes()

@@ -1,7 +1,10 @@
+import json
 import os
+import socket
 import subprocess
 import sys
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -47,3 +50,37 @@ def command(*arguments, **options):
 
 class Killed(BaseException):
     """Stands in for a kill: nothing in the product catches it."""
+
+
+def write_video(path, frames, rate=25, codec="libx264", rotation=0):
+    """RGB frames. `rotation` is what a phone notes for the player to turn them by."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w") as container:
+        options = {"preset": "ultrafast", "crf": "16"} if codec == "libx264" else {}
+        stream = container.add_stream(codec, rate, options)
+        stream.bit_rate = 0 if options else 2_000_000
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for number, frame in enumerate(frames):
+            if not number:
+                stream.height, stream.width = frame.shape[:2]
+            picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame), "rgb24")
+            container.mux(stream.encode(picture))
+        container.mux(stream.encode())
+    return path
+
+
+def read_video(path):
+    with av.open(str(path)) as container:
+        return np.stack([frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)])
+
+
+def answer(*arguments, **options):
+    done = command(*arguments, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]

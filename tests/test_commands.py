@@ -1,23 +1,16 @@
 """The command line and the examples, each in a new process."""
 
-import json
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import command
+from helpers import answer, command
 
 import gaitzoo
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
-
-
-def answer(*arguments, **options):
-    done = command(*arguments, "--json", **options)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
 
 
 def test_light_commands_do_not_import_keras(three):

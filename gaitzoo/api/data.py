@@ -1,5 +1,6 @@
-"""Opening, inspecting and simulating datasets."""
+"""Opening, inspecting, extracting and simulating datasets."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,9 +9,8 @@ from gaitzoo.catalog.registry import zoo_config, zoo_names
 from gaitzoo.datasets import dataset
 from gaitzoo.datasets.prepared import prepare
 from gaitzoo.datasets.splits import SIDES
-from gaitzoo.simulation.datasets import write_dataset
-from gaitzoo.support.errors import GaitzooError, unknown
-from gaitzoo.support.files import StrPath
+from gaitzoo.support.errors import GaitzooError, UnusableWalkError, unknown
+from gaitzoo.support.files import StrPath, check_new
 from gaitzoo.walks.recipes import InputRecipe
 
 if TYPE_CHECKING:
@@ -86,18 +86,18 @@ def inspect(
     unreadable: list[str] = []
     shown = []
     for recipe in (zoo_config("vgg16_mlp").input, InputRecipe(kind="keypoints")):
-        readable = [walk for walk in found if recipe.source_kind(walk)]
+        # A video is watched only if it is all that its walk has.
+        readable = [
+            walk
+            for walk in found
+            if recipe.source_kind(walk) not in (None, "video") or set(walk.sources) == {"video"}
+        ]
         if readable:
             prepared = prepare(readable, recipe, found.origin)
             skipped |= prepared.skipped
             dropped |= prepared.dropped
             unreadable += prepared.unreadable
             shown += [prepared] if len(prepared) else []
-    skipped |= {
-        walk.name: "videos are not read; segment it into frames"
-        for walk in found
-        if set(walk.sources) == {"video"}
-    }
     if sheet is not None and shown:
         write_sheet(Path(sheet), shown, found.label)
     return {
@@ -109,6 +109,35 @@ def inspect(
         "unreadable": unreadable,
         "sheet": str(sheet) if sheet is not None and shown else None,
     }
+
+
+def extract(
+    videos: StrPath | Sequence[StrPath],
+    out: StrPath,
+    *,
+    method: str = "blazepose",
+    background: StrPath | None = None,
+    overlay: bool = False,
+) -> list[dict[str, Any]]:
+    """Write each pass in some videos, or in folders of them, as silhouettes and keypoints.
+
+    The method "background" is the paper's subtraction, for which `background` may name a video
+    of the empty scene. A video without a walker gets a `reason`; it is an error if all do.
+    """
+    from gaitzoo.datasets.extraction import extract_videos, list_videos
+    from gaitzoo.video.walkers import check_method
+
+    check_method(method, background is not None)
+    listed = [videos] if isinstance(videos, str | os.PathLike) else videos
+    if not listed:
+        raise GaitzooError("No video was given. Name one or more.")
+    found = list_videos([Path(video).expanduser() for video in listed])
+    check_new(folder := Path(out).expanduser())
+    empty = None if background is None else Path(background).expanduser()
+    results = extract_videos(found, folder, method, empty, overlay)
+    if not any(result["passes"] for result in results):
+        raise UnusableWalkError(results[0]["reason"])
+    return results
 
 
 def simulate(
@@ -127,6 +156,8 @@ def simulate(
 
     `conditions` has one of nm, bg, cl, fs and fq for each take. `kinds` may include "video".
     """
+    from gaitzoo.simulation.datasets import write_dataset
+
     write_dataset(
         Path(out).expanduser(), people, seed, layout, views, conditions, frames, kinds, damaged
     )

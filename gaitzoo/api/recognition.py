@@ -1,6 +1,5 @@
-"""Predicting, embedding and evaluating."""
+"""Predicting, embedding, evaluating and exporting."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,16 +7,19 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.api.data import DataLike, load_dataset
-from gaitzoo.catalog.registry import find_run, list_models
+from gaitzoo.catalog.registry import find_run, list_models, stored_config
 from gaitzoo.catalog.workspace import check_output, workspace
 from gaitzoo.evaluation.protocols import choose_protocol
-from gaitzoo.recognition.inputs import prepare_given
+from gaitzoo.models.inference import pieces, stacked
+from gaitzoo.recognition.engine import open_engine
+from gaitzoo.recognition.inputs import Walks, read_given
 from gaitzoo.recognition.run import REPORT_FILE, Run
-from gaitzoo.support.errors import GaitzooError, UnusableWalkError
-from gaitzoo.support.files import StrPath, write_json
-from gaitzoo.walks.files import WalkLike
+from gaitzoo.support.errors import GaitzooError, need_extra, unknown
+from gaitzoo.support.files import StrPath, check_new_file, write_json
+from gaitzoo.walks.given import WalkLike
 
 SCORES_FILE = "scores.json"
+FORMATS = ("litert", "onnx")
 
 
 def predict(run: StrPath, walks: Any, top: int = 5) -> Any:
@@ -31,7 +33,7 @@ def predict(run: StrPath, walks: Any, top: int = 5) -> Any:
 
 
 def embed(
-    walks: WalkLike | Iterable[WalkLike],
+    walks: Walks,
     model: StrPath = "stride",
     *,
     weights: StrPath | None = "pretrained",
@@ -41,14 +43,50 @@ def embed(
     The distance between two embeddings is the mean over parts of their Euclidean distances.
     """
     find_run(model)
-    from gaitzoo.models.factory import load_model
-    from gaitzoo.models.inference import outputs
+    given = read_given(walks)
+    given.require(every=True)
+    engine = open_engine(model, weights)
+    return engine.run(given.prepare(engine.recipe, every=True))
 
-    loaded = load_model(model, weights)
-    given = prepare_given(walks, loaded.config.input.but(per="walk"))
-    if given.reasons:
-        raise UnusableWalkError(given.reasons[min(given.reasons)])
-    return outputs(loaded.embedder(), given.prepared)
+
+def model_inputs(walk: WalkLike, model: StrPath = "stride") -> list[Any]:
+    """What a model, or its export, is given for a walk: a batch of one for each of its images
+    or windows. The walk's result is the mean of their outputs."""
+    config = stored_config(model)
+    recipe = config.input if config else open_engine(model).recipe
+    return [stacked([piece]) for _, piece in pieces(read_given([walk]).prepare(recipe, every=True))]
+
+
+def export(
+    model: StrPath,
+    out: StrPath,
+    *,
+    format: str | None = None,
+    int8: bool = False,
+    calibration: DataLike | None = None,
+    weights: StrPath | None = "pretrained",
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Write a recognition model as one "litert" or "onnx" file, once it agrees with Keras.
+
+    `int8` quantises it, with ranges from the dataset `calibration` or else from simulated walks.
+    """
+    find_run(model)
+    by_ending = "onnx" if Path(out).suffix.lower() == ".onnx" else "litert"
+    if (form := (format or by_ending).strip().lower()) not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if form == "onnx":
+        need_extra("onnx", "tf2onnx", "onnxruntime")
+    if calibration is not None and not int8:
+        raise GaitzooError(
+            "Only an int8 export is calibrated. Ask for int8, or leave the data out."
+        )
+    check_new_file(path := Path(out).expanduser(), overwrite)
+    data = None if calibration is None else load_dataset(calibration)
+    from gaitzoo.models.factory import load_model
+    from gaitzoo.recognition.exporting import export_model
+
+    return export_model(load_model(model, weights), form, path, int8, data)
 
 
 def evaluate(

@@ -43,15 +43,19 @@ def train(
     check_output(Path(out).expanduser(), RECORD_FILE, overwrite)
     walks = load_dataset(data)
     from gaitzoo.reports.pages import write_run_report
+    from gaitzoo.training.devices import agree_on_start, join_cluster
     from gaitzoo.training.gan_job import make_job
     from gaitzoo.training.job import Options
 
+    join_cluster()
     job = make_job(
         model, walks, Options(recipe, weights, split, protocol, seed, architecture, settings)
     )
     with workspace(out, RECORD_FILE, job.identity(), overwrite) as space:
+        state = space.scratch / "state.safetensors"
+        agree_on_start(job.identity(), state)
         network = job.new_model(job.settings)
-        fitted = job.fit(network, job.settings, space.scratch / "state.safetensors")
+        fitted = job.fit(network, job.settings, state)
         space.keep("samples")
         write_run_report(
             space.results / REPORT_FILE, job.save(space.results, network, job.settings, fitted)

@@ -13,11 +13,12 @@ from gaitzoo.catalog.checkpoint import RECORD_FILE
 from gaitzoo.catalog.config import Settings
 from gaitzoo.catalog.registry import find_run
 from gaitzoo.catalog.results import headline, read_results
-from gaitzoo.catalog.workspace import check_output, workspace
+from gaitzoo.catalog.workspace import check_output, join_workspace, workspace
 from gaitzoo.recognition.run import REPORT_FILE, Run
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import StrPath, read_versioned, short_hash, write_json
 from gaitzoo.support.progress import log
+from gaitzoo.tuning import roles
 from gaitzoo.tuning.space import SpaceLike, read_space
 
 if TYPE_CHECKING:
@@ -84,27 +85,31 @@ def tune(
     max_trials: int | None = None,
     overwrite: bool = False,
     **options: Any,
-) -> Study:
+) -> Study | None:
     """Search the model's space, choosing on validation data. The same call resumes after a kill.
 
     `search` is "one_at_a_time" (the paper's), "grid", "random", "bayesian" or "hyperband".
-    `options` are those of `hypermodel`: `space`, `recipe`, `epochs` and so on.
+    `options` are those of `hypermodel`: `space`, `recipe`, `epochs` and so on. One of
+    KerasTuner's workers runs its share of the trials and returns None; their chief has the study.
     """
     if max_trials is not None and max_trials < 1:
         raise GaitzooError(f"max_trials must be 1 or more; received {max_trials}.")
-    check_output(Path(out).expanduser(), STUDY_FILE, overwrite)
+    if not roles.is_worker():
+        check_output(Path(out).expanduser(), STUDY_FILE, overwrite)
     tunable = hypermodel(model, data, **options)
     from gaitzoo.reports.pages import write_run_report, write_study_report
     from gaitzoo.reports.tables import write_trials_csv
     from gaitzoo.tuning.study import StudyTuner, best_trial
 
     job = tunable.job
-    with workspace(
-        out, STUDY_FILE, {**job.identity(), "search": search, "space": tunable.space}, overwrite
-    ) as space:
+    identity = {**job.identity(), "search": search, "space": tunable.space}
+    if roles.is_worker():
+        StudyTuner(tunable, search, max_trials, join_workspace(out, identity)).run_search()
+        return None
+    with workspace(out, STUDY_FILE, identity, overwrite) as space:
         tuner = StudyTuner(tunable, search, max_trials, space.scratch)
-        best_folder = tuner.run_search()
-        if best_folder is None:
+        tuner.run_search()
+        if (winner := best_trial(tuner.trials)) is None:
             raise GaitzooError(
                 f"All {len(tuner.trials)} trials diverged. Search lower learning rates."
             )
@@ -116,9 +121,9 @@ def tune(
             "space": tunable.space,
             "feature_seconds": job.features.seconds,
             "trials": tuner.trials,
-            "best": best_trial(tuner.trials),
+            "best": winner,
         }
-        best = shutil.copytree(best_folder, space.results / "best")
+        best = shutil.copytree(tuner.run_folder(winner), space.results / "best")
         write_run_report(best / REPORT_FILE, read_results(best))
         write_json(space.results / STUDY_FILE, results)
         write_trials_csv(space.results / "trials.csv", results)

@@ -3,8 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from gaitzoo.catalog.downloads import download
+from gaitzoo.catalog.manifest import read_manifest
 from gaitzoo.catalog.registry import find_run
+from gaitzoo.support.errors import unknown
 from gaitzoo.support.files import StrPath
+from gaitzoo.video import pose_files
 
 if TYPE_CHECKING:
     import keras
@@ -30,5 +33,10 @@ def load(
 
 
 def fetch(name: str = "vgg16", file: StrPath | None = None) -> None:
-    """Cache "vgg16" or "inception_v3": from the hub, or from a copy of its file."""
-    download(name, file)
+    """Cache "vgg16", "inception_v3" or "blazepose": by download, or from a copy of its file."""
+    if name == pose_files.NAME:
+        pose_files.pose_files(file)
+    elif name in (names := read_manifest()["downloads"]):
+        download(name, file)
+    else:
+        raise unknown("download", name, [*names, pose_files.NAME])

@@ -40,7 +40,7 @@ class Settings(Strict):
     margin: float = Field(default=0.2, gt=0)
     mining: Literal["all", "hard"] = "all"
     temperature: float = Field(default=0.1, gt=0)
-    precision: Literal["float32", "bfloat16"] = "float32"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
     expand: str | None = None
     expand_share: float = Field(default=0.3, gt=0, le=1)
     # For a GAN:
@@ -79,6 +79,7 @@ class Pretraining(Strict):
     frames: int = 16  # a walk
     seed: int = 0
     training: Settings
+    variants: dict[str, list[str]] = {}  # an argument of the builder, with a head for each value
     last_layer: str | None = None  # of the trunk, where the layers after it are too large to ship
 
 
@@ -89,10 +90,17 @@ class ModelConfig(Strict):
     input: InputRecipe
     architecture: dict[str, Any] = {}
     imagenet: bool = False
+    branches: list[str] = []  # zoo models inside this one, which bring their own weights
     generator: bool = False
     recipes: dict[str, Settings]
     search: dict[str, list[Any]] = {}
     pretraining: Pretraining | None = None
+
+    def check_recognises(self, name: str) -> None:
+        if self.generator:
+            raise GaitzooError(
+                f"{name} makes images and recognises nobody. Use a model such as stride."
+            )
 
     def settings(self, recipe: str, changes: Mapping[str, Any]) -> Settings:
         if recipe not in self.recipes:

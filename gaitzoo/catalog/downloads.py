@@ -1,4 +1,4 @@
-"""Pinned ImageNet weights: the only things that are ever downloaded."""
+"""Pinned ImageNet weights, downloaded once and verified."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 
 from gaitzoo.catalog.checkpoint import write_tensors
 from gaitzoo.catalog.manifest import read_manifest
-from gaitzoo.support.errors import GaitzooError, unknown
+from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import StrPath, cache_entry
 from gaitzoo.support.progress import log, track
 
@@ -26,10 +26,7 @@ def download(name: str, file: StrPath | None = None) -> dict[str, np.ndarray]:
 
     They come from `file`, a copy of the pinned file, or else by byte range from the hub.
     """
-    sources = read_manifest()["downloads"]
-    if name not in sources:
-        raise unknown("download", name, sources)
-    source = {**sources[name], "name": name}
+    source = {**read_manifest()["downloads"][name], "name": name}
     with cache_entry("downloads", name, source["sha256"][:20]) as path:
         if file is None and (cached := _intact(path, source["sha256"])):
             return cached

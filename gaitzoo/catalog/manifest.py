@@ -19,6 +19,12 @@ def read_manifest() -> dict[str, Any]:
     return read_json(weights_folder() / "manifest.json")
 
 
+def weights_id(name: str) -> str:
+    """The checksum of a zoo model's shipped weights, with those of its branches."""
+    models = read_manifest()["models"]
+    return " ".join(models[each]["sha256"] for each in (name, *zoo_config(name).branches))
+
+
 def shipped_checkpoint(name: str) -> Checkpoint:
     """A zoo model's pretrained weights, checked against the manifest."""
     entry = read_manifest()["models"].get(name)

@@ -15,6 +15,7 @@ from gaitzoo.catalog.config import ModelConfig, validated
 from gaitzoo.support.errors import GaitzooError, unknown
 from gaitzoo.support.files import StrPath
 
+PRETRAINED, IMAGENET = "pretrained", "imagenet"
 Builder = TypeVar("Builder", bound=Callable[..., Any])
 
 
@@ -75,3 +76,10 @@ def find_run(model: StrPath) -> Checkpoint | None:
     if not (folder := Path(model).expanduser()).is_dir():
         raise unknown("model or run folder", str(model), list_models())
     return Checkpoint.open(folder)
+
+
+def stored_config(model: StrPath) -> ModelConfig | None:
+    """The config of a run or of a zoo model. A registered model has to be built for its own."""
+    if (run := find_run(model)) is not None:
+        return run.record.config or zoo_config(run.record.model)
+    return None if model in user_models else zoo_config(str(model))

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from gaitzoo.support.files import StrPath, read_json, remove, write_json
 from gaitzoo.walks.files import is_litter
 
 UNFINISHED = ".unfinished"
+JOIN_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def workspace(out: StrPath, mark: str, job: dict[str, Any], overwrite: bool) -> 
         space = Workspace(work / "scratch", work / "results")
         job = json.loads(json.dumps(job))
         earlier = read_json(work / "job.json") if (work / "job.json").exists() else {}
-        if earlier != job:
+        if not job.items() <= earlier.items() or not (work / "job.json").exists():
             if space.scratch.exists() and any(space.scratch.iterdir()) and not overwrite:
                 changed = ", ".join(key for key in job if job[key] != earlier.get(key))
                 raise GaitzooError(
@@ -70,6 +72,22 @@ def workspace(out: StrPath, mark: str, job: dict[str, Any], overwrite: bool) -> 
             remove(folder / path.name)
             path.replace(folder / path.name)
     remove(work)
+
+
+def join_workspace(out: StrPath, job: dict[str, Any]) -> Path:
+    """The scratch folder of the same job, which another process has begun or is about to."""
+    work = Path(out).expanduser() / UNFINISHED
+    deadline = time.monotonic() + JOIN_SECONDS
+    while not (work / "results").exists():
+        if time.monotonic() > deadline:
+            raise GaitzooError(f"No chief is working in {out}. Start one, with this same folder.")
+        time.sleep(0.2)
+    begun = read_json(work / "job.json")
+    if changed := [k for k, value in json.loads(json.dumps(job)).items() if value != begun.get(k)]:
+        raise GaitzooError(
+            f"The work in {out} differs in: {', '.join(changed)}. Give the chief's command."
+        )
+    return work / "scratch"
 
 
 def check_output(folder: Path, mark: str, overwrite: bool) -> None:

@@ -114,3 +114,34 @@ def expand(
     made = f"{done['generated']:,} generated ones of {people:,} training people"
     line = f"Wrote {done['original']:,} original walks, and {made}, to {out}."
     shared.show(as_json, done, line)
+
+
+@app.command()
+def extract(
+    videos: Annotated[
+        list[Path], typer.Argument(metavar="VIDEO...", help="Videos, or folders of them.")
+    ],
+    out: shared.Out,
+    method: Annotated[
+        str, typer.Option(help="blazepose, or the paper's background subtraction: background.")
+    ] = "blazepose",
+    background: Annotated[
+        Path | None, typer.Option(help="A video of the empty scene, for --method background.")
+    ] = None,
+    overlay: Annotated[
+        bool, typer.Option("--overlay", help="Also write a video that shows what was seen.")
+    ] = False,
+    as_json: shared.Json = False,
+) -> None:
+    """Write each pass of each walker as silhouettes and keypoints."""
+    results = gaitzoo.extract(videos, out, method=method, background=background, overlay=overlay)
+    lines = []
+    for result in results:
+        lines.append(result.get("reason") or f"{result['video']}:")
+        lines += [
+            f"  walker {own['walker']}, {own['start']:.1f} to {own['end']:.1f} s, "
+            f"{own['frames']} frames: {own['silhouettes']}"
+            for own in result["passes"]
+        ]
+        lines += [f"  overlay: {result['overlay']}"] if result["overlay"] else []
+    shared.show(as_json, results, *lines)

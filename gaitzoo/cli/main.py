@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from gaitzoo.cli import data, recognition, training, zoo
+from gaitzoo.cli import data, gallery, recognition, training, zoo
 from gaitzoo.support.errors import GaitzooError
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (training, recognition, data, zoo):
+for group in (training, recognition, gallery, data, zoo):
     app.add_typer(group.app)
 
 

@@ -7,7 +7,6 @@ import typer
 
 import gaitzoo
 from gaitzoo.cli import shared
-from gaitzoo.support.errors import GaitzooError
 
 app = typer.Typer()
 
@@ -16,7 +15,7 @@ app = typer.Typer()
 def predict(
     run: Annotated[str, typer.Argument(metavar="RUN", help="A classifier's run folder.")],
     walks: shared.Walks,
-    top: Annotated[int, typer.Option(help="How many candidates to list.")] = 5,
+    top: shared.Top = 5,
     as_json: shared.Json = False,
 ) -> None:
     """Name the person in each walk, from among those the run was trained on."""
@@ -42,12 +41,9 @@ def embed(
     """Write the array `embeddings`, (walks, parts, dim), in the order of the arguments."""
     import numpy as np
 
-    from gaitzoo.support.files import atomic
+    from gaitzoo.support.files import atomic, check_new_file
 
-    if out.is_dir() or (out.exists() and not overwrite):
-        raise GaitzooError(
-            f"{out} exists. Choose another name, or pass --overwrite to replace a file."
-        )
+    check_new_file(out, overwrite)
     embeddings = gaitzoo.embed(walks, model, weights=shared.weights_argument(weights))
     with atomic(out) as scratch, scratch.open("wb") as file:
         np.savez(file, embeddings=embeddings, walks=np.array(walks))
@@ -98,4 +94,39 @@ def evaluate(
         tables.evaluation_caption(result),
         *tables.evaluation_tables(result),
         *report,
+    )
+
+
+@app.command()
+def export(
+    model: shared.Model,
+    out: Annotated[Path, typer.Option(help="The file to write.")],
+    form: Annotated[
+        str | None, typer.Option("--format", help="litert or onnx. By default, as the file ends.")
+    ] = None,
+    int8: Annotated[bool, typer.Option("--int8", help="Quantise: smaller and faster.")] = False,
+    calibration: Annotated[
+        Path | None,
+        typer.Option(help="A dataset for --int8's ranges, in place of simulated walks."),
+    ] = None,
+    weights: shared.Weights = "pretrained",
+    overwrite: shared.Overwrite = False,
+    as_json: shared.Json = False,
+) -> None:
+    """Write a model as one LiteRT or ONNX file, checked against Keras."""
+    done = gaitzoo.export(
+        model,
+        out,
+        format=form,
+        int8=int8,
+        calibration=calibration,
+        weights=shared.weights_argument(weights),
+        overwrite=overwrite,
+    )
+    shared.show(
+        as_json,
+        done,
+        f"Wrote {out} ({done['bytes'] / 2**20:.1f} MiB), within {done['error']:.1e} of Keras.",
+        *(f"Input {name}: {shape}" for name, shape in done["inputs"].items()),
+        f"Output: {tuple(done['output'])}",
     )

@@ -18,9 +18,12 @@ Data = Annotated[
 ]
 Walks = Annotated[
     list[str],
-    typer.Argument(metavar="WALK...", help="Folders of frames, GEIs, arrays or keypoint files."),
+    typer.Argument(
+        metavar="WALK...", help="Videos, folders of frames, GEIs, arrays or keypoint files."
+    ),
 ]
 Out = Annotated[Path, typer.Option(help="The folder to write.")]
+Top = Annotated[int, typer.Option(help="How many candidates to list.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result.")]
 Layout = Annotated[str | None, typer.Option(help="The dataset's layout, if it is not recognised.")]
@@ -68,7 +71,7 @@ def weights_argument(text: str) -> str | None:
 def show(as_json: bool, value: Any, *blocks: "str | Table") -> None:
     """Print `value` as JSON, or else the lines and tables meant for people."""
     if as_json:
-        print(json.dumps(value))
+        print(json.dumps(value), flush=True)
         return
     from rich import box, table
     from rich.console import Console

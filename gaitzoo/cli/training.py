@@ -162,6 +162,9 @@ def tune(
         architecture=_architecture(architecture),
         **shared.settings(changes, objective=objective, epochs=epochs),
     )
+    if study is None:
+        shared.show(as_json, None, f"No trial is left. The chief writes the study to {out}.")
+        return
     results = study.results
     paths = {"run": str(study.run.folder), "report": str(study.report)}
     lines = [tables.best_line(results), f"Its run: {paths['run']}", f"Report: {paths['report']}"]

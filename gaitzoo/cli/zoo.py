@@ -29,13 +29,15 @@ def models(
 
 @app.command()
 def fetch(
-    name: Annotated[str, typer.Argument(help="vgg16, or inception_v3.")] = "vgg16",
+    name: Annotated[
+        str, typer.Argument(help="vgg16, inception_v3, or blazepose for videos.")
+    ] = "vgg16",
     file: Annotated[
-        Path | None, typer.Option(help="Take it from this copy of model.safetensors.")
+        Path | None, typer.Option(help="Take it from this copy of its file, wheel or folder.")
     ] = None,
     as_json: shared.Json = False,
 ) -> None:
-    """Cache ImageNet weights, so that what needs them works offline."""
+    """Cache a downloaded model, so that what needs it works offline."""
     gaitzoo.fetch(name, file)
     shared.show(as_json, {"cached": name}, f"{name} is cached and verified.")
 

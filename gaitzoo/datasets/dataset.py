@@ -69,7 +69,9 @@ class Dataset:
 
     def prepare(self, recipe: InputRecipe) -> Prepared:
         """The usable walks as a model's inputs, with one warning about all that was skipped."""
-        prepared = prepare(self.walks, recipe, self.origin)
+        # A generated view's keypoints are its source's, and alone would only repeat them.
+        walks = self.originals() if recipe.kind == "keypoints" else self.walks
+        prepared = prepare(walks, recipe, self.origin)
         if not len(prepared):
             name, reason = next(iter(prepared.skipped.items()))
             raise GaitzooError(f"No walk in {self.origin} can be used. {name}: {reason}.")

@@ -9,7 +9,7 @@ from typing import Any
 
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import read_versioned, write_json
-from gaitzoo.walks.walk import Walk
+from gaitzoo.walks.walk import Kind, Source, Walk
 
 EXPANDED_MARK = "generated.json"
 FORMAT = 1
@@ -34,6 +34,18 @@ def apply_mark(path: Path, prefix: str, walks: list[Walk]) -> tuple[str, list[Wa
         }
         for own in labels.values():
             own["generated_from"] = own["generated_from"] and prefix + own["generated_from"]
-        return str(mark["layout"]), [replace(walk, **labels.get(walk.name, {})) for walk in walks]
+        walks = [replace(walk, **labels.get(walk.name, {})) for walk in walks]
+        return str(mark["layout"]), _with_shared_keypoints(walks)
     except (KeyError, TypeError, AttributeError) as error:
         raise GaitzooError(f"{path} is damaged ({error}). Expand the dataset again.") from error
+
+
+def _with_shared_keypoints(walks: list[Walk]) -> list[Walk]:
+    """A GAN turns only silhouettes, so a generated view has the keypoints of its source."""
+    joints: dict[str | None, dict[Kind, Source]] = {
+        walk.name: {kind: walk.sources[kind]}
+        for kind in ("video", "keypoints")
+        for walk in walks
+        if kind in walk.sources
+    }
+    return [replace(w, sources=w.sources | joints.get(w.generated_from, {})) for w in walks]

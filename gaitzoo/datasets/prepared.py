@@ -1,26 +1,28 @@
 """Model inputs for a whole dataset: made once, cached on disk, and memory-mapped."""
 
 import hashlib
-import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import chain
+from functools import partial
 from pathlib import Path
 
-import joblib
 import numpy as np
 
-from gaitzoo.support.errors import UnusableWalkError
-from gaitzoo.support.files import atomic, cache_entry, read_json, short_hash, stamp, write_json
-from gaitzoo.support.progress import log, track
+from gaitzoo.datasets.parallel import each_walk
+from gaitzoo.datasets.videos import walk_samples
+from gaitzoo.support.files import (
+    atomic,
+    cache_entry,
+    code_digest,
+    read_json,
+    short_hash,
+    stamp,
+    write_json,
+)
 from gaitzoo.walks.recipes import InputRecipe, Samples
 from gaitzoo.walks.walk import Source, Walk
-
-WALKS_A_TASK = 16
-WALKS_A_PROCESS = 64  # fewer do not repay starting one
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Prepared:
     skipped: dict[str, str] = field(default_factory=dict)
     dropped: dict[str, int] = field(default_factory=dict)
     unreadable: list[str] = field(default_factory=list)
+    # For a recipe of both: each walk's keypoints, by where its silhouettes start in `items`.
+    keypoints: dict[int, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.walks)
@@ -43,6 +47,11 @@ class Prepared:
     def __getitem__(self, index: int) -> np.ndarray:
         start, end = self.spans[index]
         return self.items[start:end]
+
+    def inputs(self, index: int) -> list[np.ndarray]:
+        """A walk's items for each input of the model."""
+        paired = [self.keypoints[self.spans[index, 0]]] if self.recipe.kind == "both" else []
+        return [self[index], *paired]
 
     @property
     def subjects(self) -> np.ndarray:
@@ -101,19 +110,29 @@ def prepare(walks: Sequence[Walk], recipe: InputRecipe, origin: str) -> Prepared
             with atomic(folder) as scratch:
                 _write(scratch, walks, recipe)
         index = read_json(folder / "index.json")
-        shape = (sum(index["counts"]), *recipe.item_shape)
-        items = (
-            np.memmap(folder / "items.bin", recipe.dtype, "r", shape=shape)
-            if shape[0]
-            else np.empty(shape, recipe.dtype)
-        )
+        items = _mapped(folder / "items.bin", sum(index["counts"]), recipe)
+        lengths = index["keypoint_counts"]
+        joints = _mapped(folder / "keypoints.bin", sum(lengths), recipe.but(kind="keypoints"))
+    spans = _spans(index["counts"])
     return Prepared(
         recipe,
         [walks[place] for place in index["kept"]],
-        items.view(np.ndarray),
-        _spans(index["counts"]),
-        *(index[key] for key in ("digests", "frames", "skipped", "dropped", "unreadable")),
+        items,
+        spans,
+        **{key: index[key] for key in ("digests", "frames", "skipped", "dropped", "unreadable")},
+        keypoints=_by_start(spans, [joints[start:end] for start, end in _spans(lengths)]),
     )
+
+
+def _mapped(path: Path, count: int, recipe: InputRecipe) -> np.ndarray:
+    shape = (count, *recipe.item_shape)
+    if not count:
+        return np.empty(shape, recipe.dtype)
+    return np.memmap(path, recipe.dtype, "r", shape=shape).view(np.ndarray)
+
+
+def _by_start(spans: np.ndarray, keypoints: list[np.ndarray]) -> dict[int, np.ndarray]:
+    return dict(zip(spans[:, 0].tolist(), keypoints, strict=False))
 
 
 def _spans(counts: list[int]) -> np.ndarray:
@@ -125,37 +144,40 @@ def prepare_in_memory(
     walks: Sequence[Walk], recipe: InputRecipe
 ) -> tuple[Prepared | None, dict[int, str]]:
     """The usable walks, prepared without leaving a trace on disk, and why each other one is not."""
-    results = list(_apply(walks, recipe))
+    results = list(each_walk(partial(walk_samples, recipe, False), walks))
     reasons = {place: result for place, result in enumerate(results) if isinstance(result, str)}
     usable = [result for result in results if isinstance(result, Samples)]
     if not usable:
         return None, reasons
+    spans = _spans([len(samples.items) for samples in usable])
     prepared = Prepared(
         recipe,
         [walk for place, walk in enumerate(walks) if place not in reasons],
         np.concatenate([samples.items for samples in usable]),
-        _spans([len(samples.items) for samples in usable]),
+        spans,
         [samples.digest for samples in usable],
         [samples.frames for samples in usable],
         dropped=sum((samples.dropped for samples in usable), Counter()),
         unreadable=[path for samples in usable for path in samples.unreadable],
+        keypoints=_by_start(spans, [s.keypoints for s in usable if s.keypoints is not None]),
     )
-    if summary := prepared.summary():
-        log.warning(summary)
     return prepared, reasons
 
 
 def _write(folder: Path, walks: Sequence[Walk], recipe: InputRecipe) -> None:
     folder.mkdir()
-    kept, counts, digests, frames, unreadable = [], [], [], [], []
+    kept, counts, digests, frames, unreadable, lengths = [], [], [], [], [], []
     skipped: dict[str, str] = {}
     dropped: Counter[str] = Counter()
-    with (folder / "items.bin").open("wb") as file:
-        for place, result in enumerate(_apply(walks, recipe)):
+    with (folder / "items.bin").open("wb") as file, (folder / "keypoints.bin").open("wb") as joints:
+        for place, result in enumerate(each_walk(partial(walk_samples, recipe, True), walks)):
             if isinstance(result, str):
                 skipped[walks[place].name] = result
                 continue
             file.write(result.items.tobytes())
+            if result.keypoints is not None:
+                joints.write(result.keypoints.tobytes())
+                lengths.append(len(result.keypoints))
             kept.append(place)
             counts.append(len(result.items))
             digests.append(result.digest)
@@ -163,39 +185,16 @@ def _write(folder: Path, walks: Sequence[Walk], recipe: InputRecipe) -> None:
             dropped += result.dropped
             unreadable += result.unreadable
     notes = {"skipped": skipped, "dropped": dropped, "unreadable": unreadable}
-    write_json(
-        folder / "index.json",
-        {"kept": kept, "counts": counts, "digests": digests, "frames": frames, **notes},
-    )
-
-
-def _apply(walks: Sequence[Walk], recipe: InputRecipe) -> Iterator[Samples | str]:
-    """Each walk's samples, or the reason that it has none, in order and on every core."""
-    processes = min(joblib.cpu_count(), math.ceil(len(walks) / WALKS_A_PROCESS))
-    tasks = (
-        joblib.delayed(_samples_or_reasons)(walks[start : start + WALKS_A_TASK], recipe)
-        for start in range(0, len(walks), WALKS_A_TASK)
-    )
-    results = joblib.Parallel(max(processes, 1), return_as="generator", max_nbytes=None)(tasks)
-    return track(chain.from_iterable(results), "Preparing walks", len(walks))
-
-
-def _samples_or_reasons(walks: Sequence[Walk], recipe: InputRecipe) -> list[Samples | str]:
-    results: list[Samples | str] = []
-    for walk in walks:
-        try:
-            results.append(recipe.samples(walk))
-        except UnusableWalkError as error:
-            results.append(str(error))
-    return results
+    sizes = {"counts": counts, "keypoint_counts": lengths, "frames": frames}
+    write_json(folder / "index.json", {"kept": kept, "digests": digests, **sizes, **notes})
 
 
 def _version(walks: Sequence[Walk], recipe: InputRecipe) -> str:
-    digest = hashlib.sha256(_code_digest("walks").encode())
+    digest = hashlib.sha256(code_digest("walks", "video").encode())
     for walk in walks:
-        kind = recipe.source_kind(walk)
-        state = _state(walk.sources[kind]) if kind else list(walk.sources)
-        digest.update(ascii((walk.name, state)).encode())
+        kinds = walk.sources if recipe.kind == "both" else [recipe.source_kind(walk)]
+        states = [_state(walk.sources[kind]) if kind else list(walk.sources) for kind in kinds]
+        digest.update(ascii((walk.name, states)).encode())
     return digest.hexdigest()[:20]
 
 
@@ -203,14 +202,8 @@ def _state(source: Source) -> object:
     if isinstance(source, np.ndarray):
         return source.shape, hashlib.sha256(np.ascontiguousarray(source).data).hexdigest()
     if not isinstance(source, Path):
-        return source, _code_digest("simulation")
+        return source, code_digest("simulation")
     if not source.is_dir():
         return str(source), stamp(source)
     with os.scandir(source) as entries:
         return str(source), sorted((e.name, stamp(e.path)) for e in entries if e.is_file())
-
-
-@cache
-def _code_digest(package: str) -> str:
-    sources = sorted((Path(__file__).parents[1] / package).glob("*.py"))
-    return short_hash([path.read_bytes() for path in sources])

@@ -13,7 +13,8 @@ from gaitzoo.walks import files
 from gaitzoo.walks.walk import Kind, Source
 
 SIMULATED_MARK = "simulated.json"
-DOCUMENTS = (".txt", ".md", ".pdf", "licence", "license", "readme")
+OVERLAY_ENDING = ".overlay.mp4"  # shows what was seen in a video, and is no walk itself
+DOCUMENTS = (".txt", ".md", ".pdf", "licence", "license", "readme", OVERLAY_ENDING)
 RESULT_MARKS = {"checkpoint.json", "study.json", "comparison.json", "scores.json"}
 MAX_DEPTH = 12
 MAX_NESTED_ARCHIVES = 2

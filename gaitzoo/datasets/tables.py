@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from gaitzoo.support.errors import GaitzooError, UnusableWalkError
-from gaitzoo.walks.files import as_walk, check_length
+from gaitzoo.walks.files import check_length
+from gaitzoo.walks.given import as_walk
 from gaitzoo.walks.keypoint_files import frame_numbers
 from gaitzoo.walks.walk import Walk
 

@@ -15,6 +15,9 @@ class Reference:
     def _by_part(self, embeddings: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray((embeddings - self._centre).transpose(1, 0, 2), np.float32)
 
+    def embedding(self, place: int) -> np.ndarray:
+        return self._parts[:, place] + self._centre
+
     def distances(self, probes: np.ndarray) -> np.ndarray:
         """(probes, walks) float32."""
         total = np.zeros((len(probes), self._parts.shape[1]), np.float32)

@@ -7,21 +7,29 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 
 from gaitzoo.catalog.checkpoint import Checkpoint
 from gaitzoo.catalog.config import ModelConfig, validated
 from gaitzoo.catalog.downloads import download
 from gaitzoo.catalog.manifest import shipped_checkpoint
-from gaitzoo.catalog.registry import UserModel, find_run, user_models, zoo_config
+from gaitzoo.catalog.registry import (
+    IMAGENET,
+    PRETRAINED,
+    UserModel,
+    find_run,
+    stored_config,
+    user_models,
+    zoo_config,
+)
 from gaitzoo.catalog.results import read_results
-from gaitzoo.models import cnns, gaitset, gans, heads, pose, stride, vgg16
+from gaitzoo.models import cnns, gaitset, gans, heads, pose, stride, two_branch, vgg16
 from gaitzoo.models.converter import Converter
-from gaitzoo.models.weights import restore_run, set_tensors
+from gaitzoo.models.weights import get_tensors, restore_run, set_tensors
 from gaitzoo.support.errors import GaitzooError, unknown
 from gaitzoo.support.files import StrPath
 from gaitzoo.walks.recipes import InputRecipe
 
-PRETRAINED, IMAGENET = "pretrained", "imagenet"
 BUILDERS: dict[str, Callable[..., keras.Model]] = {
     builder.__name__: builder
     for builder in (
@@ -36,6 +44,7 @@ BUILDERS: dict[str, Callable[..., keras.Model]] = {
         pose.regional_transformer,
         pose.pose_transformer,
         pose.pose_lstm,
+        two_branch.two_branch,
         gans.view_gan,
         gans.gaitgan,
     )
@@ -76,10 +85,8 @@ class Loaded:
         return self.run_model or self.embedder()
 
     def _need_generator(self, needed: bool) -> None:
-        if self.config.generator and not needed:
-            raise GaitzooError(
-                f"{self.name} makes images and recognises nobody. Use a model such as stride."
-            )
+        if not needed:
+            self.config.check_recognises(self.name)
         if needed and not self.config.generator:
             raise GaitzooError(
                 f"{self.name} is not a generator. Use view_gan, gaitgan or a run of one."
@@ -145,10 +152,28 @@ def _apply(checkpoint: Checkpoint, backbone: keras.Model, config: ModelConfig) -
     if checkpoint.record.graph is None:  # shipped: only a trunk, or what differs from ImageNet
         if config.imagenet:
             tensors = vgg16.from_torchvision(download("vgg16")) | tensors
+        if config.branches:
+            tensors = _variant(tensors, config) | load_branches(backbone, config)
         if config.pretraining and config.pretraining.last_layer:
             trained = heads.up_to(backbone, config.pretraining.last_layer)
     set_tensors(trained, tensors, checkpoint.folder)
     return trained
+
+
+def _variant(tensors: dict[str, np.ndarray], config: ModelConfig) -> dict[str, np.ndarray]:
+    """One of the heads in a checkpoint, whose names start with their variant's."""
+    assert config.pretraining is not None
+    (argument,) = config.pretraining.variants
+    prefix = f"{config.architecture[argument]}:"
+    return {name.removeprefix(prefix): t for name, t in tensors.items() if name.startswith(prefix)}
+
+
+def load_branches(backbone: keras.Model, config: ModelConfig) -> dict[str, np.ndarray]:
+    """Load each branch's shipped weights, and give them under their names in the whole model."""
+    for name in config.branches:
+        set_tensors(backbone.get_layer(name), shipped_checkpoint(name).tensors(), name)
+    tensors = get_tensors(backbone)
+    return {name: t for name, t in tensors.items() if name.partition("/")[0] in config.branches}
 
 
 def _from_run(run: Checkpoint) -> Loaded:
@@ -230,6 +255,4 @@ def recipe_for(name: str, shape: tuple[Any, ...]) -> InputRecipe:
 
 def config_of(model: StrPath) -> ModelConfig:
     """A model's config. Only a registered model has to be built for it."""
-    if (run := find_run(model)) is not None:
-        return run.record.config or zoo_config(run.record.model)
-    return load_model(model).config if model in user_models else zoo_config(str(model))
+    return stored_config(model) or load_model(model).config

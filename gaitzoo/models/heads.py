@@ -1,5 +1,7 @@
 """The ends of a model. A backbone ends in features; a softmax or an embedding goes on top."""
 
+from typing import Any
+
 import keras
 import numpy as np
 from keras import layers
@@ -8,6 +10,11 @@ from gaitzoo.support.errors import GaitzooError
 
 HEAD = "head_"  # starts the name of every layer that is added here
 MAX_STRIPS = 8
+
+
+def inputs_of(model: keras.Model) -> Any:
+    """The one input, or the list of several, to build another model on."""
+    return model.inputs[0] if len(model.inputs) == 1 else model.inputs
 
 
 def with_softmax(backbone: keras.Model, num_classes: int) -> keras.Model:
@@ -19,7 +26,7 @@ def with_softmax(backbone: keras.Model, num_classes: int) -> keras.Model:
     if len(x.shape) > 2:
         x = layers.Flatten(name=f"{HEAD}flatten")(x)
     outputs = layers.Dense(int(num_classes), activation="softmax", name=f"{HEAD}subject")(x)
-    return keras.Model(backbone.inputs[0], outputs, name=backbone.name)
+    return keras.Model(inputs_of(backbone), outputs, name=backbone.name)
 
 
 def as_embedder(backbone: keras.Model) -> keras.Model:
@@ -34,13 +41,13 @@ def as_embedder(backbone: keras.Model) -> keras.Model:
         x = layers.AveragePooling2D(pool, padding="same", name=f"{HEAD}pool")(x)
     x = layers.Reshape((x.shape[1] if len(x.shape) == 4 else 1, -1), name=f"{HEAD}parts")(x)
     outputs = layers.UnitNormalization(name=f"{HEAD}unit")(x)
-    return keras.Model(backbone.inputs[0], outputs, name=backbone.name)
+    return keras.Model(inputs_of(backbone), outputs, name=backbone.name)
 
 
 def without_head(model: keras.Model) -> keras.Model:
     first = next((layer for layer in model.layers if layer.name.startswith(HEAD)), None)
-    return model if first is None else keras.Model(model.inputs[0], first.input, name=model.name)
+    return model if first is None else keras.Model(inputs_of(model), first.input, name=model.name)
 
 
 def up_to(model: keras.Model, last_layer: str) -> keras.Model:
-    return keras.Model(model.inputs[0], model.get_layer(last_layer).output, name=model.name)
+    return keras.Model(inputs_of(model), model.get_layer(last_layer).output, name=model.name)

@@ -87,7 +87,7 @@ def _classify(
     if not fresh.any():
         return None
     prepared = prepared.select(np.flatnonzero(fresh))
-    return score_classifier(outputs(loaded.run_model, prepared), prepared.walks, subjects)
+    return score_classifier(outputs(loaded.model(), prepared), prepared.walks, subjects)
 
 
 def _with_clips(

@@ -9,10 +9,11 @@ import numpy as np
 
 from gaitzoo.catalog.checkpoint import Checkpoint
 from gaitzoo.catalog.results import headline, read_results
-from gaitzoo.recognition.inputs import prepare_given
+from gaitzoo.recognition.engine import open_engine
+from gaitzoo.recognition.inputs import check_top, read_given
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import StrPath
-from gaitzoo.walks.files import WalkLike
+from gaitzoo.walks.given import WalkLike
 
 if TYPE_CHECKING:
     import keras
@@ -71,25 +72,12 @@ class Run:
                 f"{self.folder} gives embeddings, not names. Use embed or evaluate with it, "
                 "or train with the objective classify."
             )
-        if top < 1:
-            raise GaitzooError(f"top must be 1 or more; received {top}.")
-        given = prepare_given(walks, config.input)
-        from gaitzoo.models.inference import outputs
-
-        probabilities = iter(outputs(self.model, given.prepared))
-        results = [
-            {
-                "walk": name,
-                "name": None,
-                "probability": None,
-                "candidates": [],
-                "reason": given.reasons[place],
-            }
-            if place in given.reasons
-            else {"walk": name, **_ranked(next(probabilities), subjects, top)}
-            for place, name in enumerate(given.names)
-        ]
-        return results[0] if given.single else results
+        check_top(top)
+        given = read_given(walks)
+        prepared = given.prepare(config.input, every=False)
+        probabilities = open_engine(self.folder, classify=True).run(prepared)
+        ranked = (_ranked(own, subjects, top) for own in probabilities)
+        return given.answers(dict(zip(given.walks, ranked, strict=True)), probability=None)
 
 
 def _ranked(probabilities: np.ndarray, subjects: Sequence[str], top: int) -> dict[str, Any]:

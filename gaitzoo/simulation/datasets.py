@@ -1,7 +1,7 @@
 """Simulated datasets: in memory for pretraining, or written out like a real one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -19,6 +19,7 @@ from gaitzoo.walks.walk import Kind, Source, Walk
 
 KINDS = ("silhouettes", "keypoints", "video")
 PRETRAINING_STREAM = 2**32  # added to the seed, so that no user's seed draws the same people
+FEW_FRAMES = 14
 _CONDITION_SHARES = {"nm": 0.42, "bg": 0.21, "cl": 0.17, "fs": 0.1, "fq": 0.1}
 
 
@@ -48,9 +49,25 @@ LAYOUTS = {
 }
 
 
-def pretraining_dataset(
-    people: int, walks: int, frames: int, seed: int, keypoints: bool
-) -> Dataset:
+def _sources(walk: SimulatedWalk) -> dict[Kind, Source]:
+    """A take's keypoints in time, and a few silhouettes that cover its cycle."""
+    few = replace(walk, frames=FEW_FRAMES, fps=None)
+    return {"silhouettes": few.silhouettes, "keypoints": walk.keypoints}
+
+
+def sample_walks(count: int, any_view: bool) -> list[Walk]:
+    """A fixed walk each of some people: from any view, or clean and from the side."""
+    views = [47 * person % 360 if any_view else 90 for person in range(count)]
+    seed = 2 * PRETRAINING_STREAM
+    return [
+        Walk(
+            f"sim{person}", _sources(SimulatedWalk(seed, person, 0, "nm", view, 40, 25.0, any_view))
+        )
+        for person, view in enumerate(views)
+    ]
+
+
+def pretraining_dataset(people: int, walks: int, frames: int, seed: int, kind: str) -> Dataset:
     """People seen from anywhere around, drawn only when a recipe asks for them."""
     result = []
     for person in range(people):
@@ -59,7 +76,7 @@ def pretraining_dataset(
         # Cameras are more often square to the path than chance would have it.
         square = 90 * rng.integers(4, size=walks) + rng.normal(0, 6, walks).round()
         views = np.where(rng.random(walks) < 0.4, square, rng.integers(360, size=walks)) % 360
-        rates = rng.choice([15.0, 25.0, 30.0]) if keypoints else None
+        rates = rng.choice([15.0, 25.0, 30.0]) if kind in ("keypoints", "both") else None
         for take, (condition, view) in enumerate(
             zip(conditions.tolist(), views.astype(int).tolist(), strict=True)
         ):
@@ -67,7 +84,7 @@ def pretraining_dataset(
                 PRETRAINING_STREAM + seed, person, take, condition, view, frames, rates
             )
             sources: dict[Kind, Source] = (
-                {"keypoints": walk.keypoints} if keypoints else {"silhouettes": walk.silhouettes}
+                _sources(walk) if rates else {"silhouettes": walk.silhouettes}
             )
             result.append(
                 Walk(

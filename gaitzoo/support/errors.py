@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 
 class GaitzooError(ValueError):
@@ -18,3 +19,11 @@ def unknown(what: str, value: object, choices: Iterable[str]) -> GaitzooError:
     close = difflib.get_close_matches(str(value), names, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     return GaitzooError(f"Unknown {what} {value!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def need_extra(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise GaitzooError(
+            f"This needs {' and '.join(missing)}. Install gaitzoo's {extra} extra: in its folder, "
+            f'pip install ".[{extra}]"'
+        )

@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,13 @@ def remove(path: Path) -> None:
 def check_new(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise GaitzooError(f"{folder} already holds files. Choose a new or empty folder.")
+
+
+def check_new_file(path: Path, overwrite: bool) -> None:
+    if path.is_dir() or (path.exists() and not overwrite):
+        raise GaitzooError(
+            f"{path} exists. Choose another name, or pass --overwrite to replace a file."
+        )
 
 
 @contextmanager
@@ -97,6 +105,14 @@ def sha256(path: Path) -> str:
 def short_hash(*values: object) -> str:
     """A name for the `repr` of some values."""
     return hashlib.sha256(ascii(values).encode()).hexdigest()[:20]
+
+
+@cache
+def code_digest(*packages: str) -> str:
+    """What changes when these packages of gaitzoo do, and with them what they would make."""
+    root = Path(__file__).parents[1]
+    paths = [path for package in packages for path in sorted((root / package).glob("*.py"))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:20]
 
 
 def stamp(path: StrPath) -> tuple[int, int, int]:

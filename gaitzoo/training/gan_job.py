@@ -8,23 +8,28 @@ import keras
 import numpy as np
 
 from gaitzoo.catalog.config import Settings
+from gaitzoo.catalog.registry import stored_config
 from gaitzoo.datasets.dataset import Dataset
 from gaitzoo.datasets.prepared import Prepared
 from gaitzoo.datasets.views import ViewIndex, prepare_views
-from gaitzoo.models.factory import BUILDERS, config_of
+from gaitzoo.models.factory import BUILDERS
 from gaitzoo.models.gans import Networks, carry_over
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import StrPath, natural_key
+from gaitzoo.training.devices import join_cluster
 from gaitzoo.training.gan_loop import GanFitter
 from gaitzoo.training.job import Job, Options
 
 
 def make_job(model: StrPath, data: Dataset, options: Options) -> Job:
-    return (GanJob if config_of(model).generator else Job)(model, data, options)
+    config = stored_config(model)
+    return (GanJob if config and config.generator else Job)(model, data, options)
 
 
 class GanJob(Job):
     def __init__(self, model: StrPath, data: Dataset, options: Options) -> None:
+        if join_cluster()[1] > 1:
+            raise GaitzooError("A GAN trains on one device. Run it without workers.")
         views = sorted({walk.view for walk in data.originals() if walk.view}, key=natural_key)
         if len(views) < 2:
             raise GaitzooError(

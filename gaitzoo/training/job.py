@@ -9,6 +9,7 @@ import keras
 import numpy as np
 
 from gaitzoo.catalog.config import ALL_LAYERS, Settings
+from gaitzoo.catalog.registry import PRETRAINED
 from gaitzoo.catalog.results import write_results
 from gaitzoo.datasets.dataset import Dataset
 from gaitzoo.datasets.prepared import Prepared
@@ -22,7 +23,7 @@ from gaitzoo.datasets.splits import (
 )
 from gaitzoo.evaluation.protocols import choose_protocol
 from gaitzoo.models import heads
-from gaitzoo.models.factory import PRETRAINED, Loaded, load_model
+from gaitzoo.models.factory import Loaded, load_model
 from gaitzoo.models.weights import copy_model, save_run
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import StrPath, natural_key, short_hash
@@ -118,7 +119,7 @@ class Job:
             "model": [self.start.name, self.start.config.architecture, self.start.origin],
             "data and split": short_hash([(side.digests, list(side.subjects)) for side in sides]),
             "seed": self.options.seed,
-            **self.settings.model_dump(),
+            **self.settings.model_dump(exclude={"precision"}),
         }
 
     def new_model(self, settings: Settings) -> keras.Model:

@@ -1,9 +1,9 @@
 """The fitting loop: stages, early stopping, best weights, and resuming."""
 
+import json
 import math
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,11 @@ import numpy as np
 
 from gaitzoo.catalog.config import ALL_LAYERS, Settings
 from gaitzoo.datasets.splits import Split
+from gaitzoo.support.cores import prefetched
 from gaitzoo.support.progress import log, track
+from gaitzoo.training.devices import Replicas, from_first_worker
 from gaitzoo.training.objectives import DivergedError, compile_for, held_out_scores
-from gaitzoo.training.sampling import Batch, Change, Sampler
+from gaitzoo.training.sampling import Change, Sampler
 from gaitzoo.training.stages import FrozenFeatures, check_stages, precision, trained_part
 from gaitzoo.training.state import StateFile, assign
 
@@ -105,10 +107,13 @@ class Fitter:
         patience = (
             min(settings.patience, UNFROZEN_PATIENCE) if progress.stage else settings.patience
         )
-        compile_for(part, settings, rate, sampler.steps * settings.epochs)
+        replicas = Replicas(part)
+        with replicas.scope():
+            compile_for(replicas.model, settings, rate, sampler.steps * settings.epochs)
+        optimizer = replicas.model.optimizer
         best_weights = self._stored.get("best") or part.get_weights()
         if self._stored:
-            assign(part.optimizer.variables, self._stored["optimizer"])
+            assign(optimizer.variables, self._stored["optimizer"])
             self._stored = {}
         elif progress.best is None and settings.objective != "classify":
             # The starting weights compete too, so fine-tuning never does worse on validation.
@@ -116,7 +121,9 @@ class Fitter:
             progress.best = start if "val_loss" in start else None
 
         while progress.epoch < settings.epochs and progress.waited < patience:
-            entry = self._entry(part, stage, len(progress.history) + 1, self._epoch(part, sampler))
+            entry = self._entry(
+                part, stage, len(progress.history) + 1, self._epoch(replicas, sampler)
+            )
             progress.history.append(entry)
             progress.epoch += 1
             gain = _loss(progress.best) - _loss(entry) if progress.best else math.inf
@@ -131,22 +138,21 @@ class Fitter:
             self._file.write_if_due(
                 progress,
                 model=self.model.variables,
-                optimizer=part.optimizer.variables,
+                optimizer=optimizer.variables,
                 best=best_weights,
             )
             log.info(_describe(entry))
         part.set_weights(best_weights)
 
-    def _epoch(self, part: keras.Model, sampler: Sampler) -> dict[str, float]:
+    def _epoch(self, replicas: Replicas, sampler: Sampler) -> dict[str, float]:
         rng = np.random.default_rng([self.seed, self.progress.stage, self.progress.epoch])
         totals: dict[str, float] = {}
         for batch in track(
-            _prefetched(sampler.epoch(rng)),
+            prefetched(sampler.epoch(rng)),
             f"Epoch {len(self.progress.history) + 1}",
             sampler.steps,
         ):
-            part.reset_metrics()
-            logs = part.train_on_batch(*batch, return_dict=True)
+            logs = replicas.step(batch)
             if not math.isfinite(logs["loss"]):
                 raise DivergedError(
                     "Training diverged: the loss is not finite. Lower the learning rate."
@@ -156,6 +162,7 @@ class Fitter:
                     totals.get(name, 0.0)
                     + float(value) * (100 if name == "accuracy" else 1) / sampler.steps
                 )
+        replicas.gather()
         return totals
 
     def _entry(
@@ -165,7 +172,9 @@ class Fitter:
         held_out = (
             {"val_loss": scores["loss"], "val_accuracy": scores["accuracy"]} if scores else {}
         )
-        return {"epoch": epoch, "stage": stage, **logs, **held_out, "seconds": self._seconds()}
+        entry = {"epoch": epoch, "stage": stage, **logs, **held_out, "seconds": self._seconds()}
+        # Workers must stop at the same epoch, though their processors may round differently.
+        return json.loads(from_first_worker(json.dumps(entry).encode()))
 
 
 def _loss(entry: dict[str, Any]) -> float:
@@ -181,12 +190,3 @@ def _describe(entry: dict[str, Any]) -> str:
             f", validation loss {entry['val_loss']:.3f} and accuracy {entry['val_accuracy']:.1f} %"
         )
     return text
-
-
-def _prefetched(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Make each batch while the one before it trains."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = pool.submit(next, batches, None)
-            yield batch

@@ -9,12 +9,15 @@ import keras
 import numpy as np
 
 from gaitzoo.catalog.checkpoint import RECORD_FILE, Checkpoint, Record
-from gaitzoo.catalog.registry import zoo_config
+from gaitzoo.catalog.config import ModelConfig, Settings
+from gaitzoo.catalog.registry import IMAGENET, zoo_config
 from gaitzoo.catalog.results import write_results
 from gaitzoo.catalog.workspace import workspace
+from gaitzoo.datasets.dataset import Dataset
+from gaitzoo.datasets.prepared import Prepared
 from gaitzoo.datasets.splits import Split
 from gaitzoo.models import heads
-from gaitzoo.models.factory import IMAGENET, load_model
+from gaitzoo.models.factory import load_branches, load_model
 from gaitzoo.models.weights import copy_model, get_tensors
 from gaitzoo.simulation.datasets import many_view_dataset, pretraining_dataset
 from gaitzoo.simulation.walker import PEOPLE_PER_SITE
@@ -46,46 +49,73 @@ def pretrain(
     settings, people = plan.training.but(changes), people or plan.people
     if people < 8:
         raise GaitzooError(f"Pretraining needs 8 people or more; received {people}.")
-    keras.utils.set_random_seed(plan.seed)
-    loaded = load_model(name, start or (IMAGENET if config.imagenet else None))
-    backbone = heads.up_to(loaded.backbone, plan.last_layer) if plan.last_layer else loaded.backbone
-    backbone = copy_model(backbone, settings.dropout)
+    networks = _starting_networks(name, start, settings)
+    origin = next(iter(networks.values()))[0]
     labels = {
         "model": name,
-        "weights": loaded.origin,
+        "weights": origin,
         "people": people,
         "settings": settings.model_dump(mode="json"),
     }
 
     with workspace(out, RECORD_FILE, {**labels, "plan": plan.model_dump()}, overwrite) as space:
-        if config.generator:
-            data = many_view_dataset(people, config.architecture["views"], plan.frames, plan.seed)
-        else:
-            keypoints = config.input.kind == "keypoints"
-            data = pretraining_dataset(people, plan.walks, plan.frames, plan.seed, keypoints)
-        prepared = replace(data, origin=f"{data.origin}-{people}-{plan.frames}").prepare(
-            config.input
-        )
-        validating = set(data.subjects[: min(VALIDATION_SITES * PEOPLE_PER_SITE, people // 4)])
-        held = np.array([subject in validating for subject in prepared.subjects])
-        split = Split(
-            "people",
-            *(prepared.select(np.flatnonzero(side)) for side in (~held, held, held & ~held)),
-        )
-        state = space.scratch / "state.safetensors"
-        if config.generator:
-            fitted = GanFitter(
-                backbone, config.architecture, split, settings, plan.seed, state, in_step=True
-            ).fit()
-            space.keep("samples")
-        else:
-            model, features = heads.as_embedder(backbone), FrozenFeatures(prepared)
-            fitted = Fitter(model, split, features, data.subjects, settings, plan.seed, state).fit()
-        changed = trained_part(backbone, settings.stages[-1]) if config.imagenet else backbone
-        tensors = {key: tensor.astype(np.float16) for key, tensor in get_tensors(changed).items()}
+        data, prepared, split = _simulated(config, people)
+        features, tensors = FrozenFeatures(prepared), {}
+        for place, (prefix, (_, backbone)) in enumerate(networks.items()):
+            state = space.scratch / f"state{place}.safetensors"
+            if config.generator:
+                fitted = GanFitter(
+                    backbone, config.architecture, split, settings, plan.seed, state, in_step=True
+                ).fit()
+                space.keep("samples")
+            else:
+                model = heads.as_embedder(backbone)
+                fitted = Fitter(
+                    model, split, features, data.subjects, settings, plan.seed, state
+                ).fit()
+            borrows = config.imagenet or config.branches  # only what it adds to them is shipped
+            changed = trained_part(backbone, settings.stages[-1]) if borrows else backbone
+            for key, tensor in get_tensors(changed).items():
+                tensors[prefix + key] = tensor.astype(np.float16)
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise GaitzooError("Some weights are too large for half precision. Add weight decay.")
         Checkpoint.write(space.results, Record(model=name), tensors)
         results = {**labels, "data": data.label, **fitted}
         write_results(space.results, results)
     return results
+
+
+def _starting_networks(
+    name: str, start: StrPath | None, settings: Settings
+) -> dict[str, tuple[str, keras.Model]]:
+    """The origin of its weights and the network, for each prefix of names in the checkpoint."""
+    config = zoo_config(name)
+    plan = config.pretraining
+    assert plan is not None
+    variants = {
+        f"{value}:": {key: value} for key, values in plan.variants.items() for value in values
+    }
+    networks = {}
+    for prefix, architecture in (variants or {"": {}}).items():
+        keras.utils.set_random_seed(plan.seed)
+        loaded = load_model(name, start or (IMAGENET if config.imagenet else None), **architecture)
+        load_branches(loaded.backbone, config)
+        trunk = (
+            heads.up_to(loaded.backbone, plan.last_layer) if plan.last_layer else loaded.backbone
+        )
+        networks[prefix] = loaded.origin, copy_model(trunk, settings.dropout)
+    return networks
+
+
+def _simulated(config: ModelConfig, people: int) -> tuple[Dataset, Prepared, Split]:
+    plan = config.pretraining
+    assert plan is not None
+    if config.generator:
+        data = many_view_dataset(people, config.architecture["views"], plan.frames, plan.seed)
+    else:
+        data = pretraining_dataset(people, plan.walks, plan.frames, plan.seed, config.input.kind)
+    prepared = replace(data, origin=f"{data.origin}-{people}-{plan.frames}").prepare(config.input)
+    validating = set(data.subjects[: min(VALIDATION_SITES * PEOPLE_PER_SITE, people // 4)])
+    held = np.array([subject in validating for subject in prepared.subjects])
+    sides = (prepared.select(np.flatnonzero(side)) for side in (~held, held, held & ~held))
+    return data, prepared, Split("people", *sides)

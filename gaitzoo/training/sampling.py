@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from gaitzoo.catalog.config import Settings
 from gaitzoo.datasets.prepared import Prepared
+from gaitzoo.models.inference import stacked
 from gaitzoo.training.augment import augment
 
-Batch = tuple[np.ndarray, np.ndarray]
+Batch = tuple[Any, np.ndarray]  # an array of inputs or a tuple of them, and labels
 Change = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 SITES_A_BATCH = 2
 
@@ -63,24 +65,23 @@ class Sampler:
         )
 
     def batch(self, places: np.ndarray, rng: np.random.Generator) -> Batch:
-        samples = [self._sample(self.data[place], rng) for place in places]
+        samples = [[self._sample(x, rng) for x in self.data.inputs(place)] for place in places]
         if expand := self._expand:
-            share = self.settings.expand_share
-            samples = [expand(each, rng) if rng.random() < share else each for each in samples]
+            for sample in samples:  # a generated view keeps its source's keypoints
+                if rng.random() < self.settings.expand_share:
+                    sample[0] = expand(sample[0], rng)
         if self.settings.augment:
-            samples = [augment(sample, rng) for sample in samples]
-        return np.stack(samples).astype(np.float32, copy=False), self.labels[places]
+            samples = [[augment(x, rng) for x in sample] for sample in samples]
+        return stacked(samples), self.labels[places]
 
     def _sample(self, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """An image; or a random set of silhouettes; or keypoints of frames in a row."""
-        kind, frames = self.data.recipe.kind, self.settings.frames
-        if kind == "silhouettes":
+        if not self.data.recipe.is_sequence:
+            return items[0]
+        frames = self.settings.frames
+        if items.dtype == np.uint8:
             return items[np.resize(rng.permutation(len(items)), frames)]
-        if kind == "keypoints":
-            start = rng.integers(max(len(items) - frames, 0) + 1)
-            stretch = items[start : start + max(frames, 3)]
-            missing = max(frames, 3) - len(stretch)
-            return (
-                np.pad(stretch, ((0, missing), (0, 0), (0, 0)), "reflect") if missing else stretch
-            )
-        return items[0]
+        start = rng.integers(max(len(items) - frames, 0) + 1)
+        stretch = items[start : start + max(frames, 3)]
+        missing = max(frames, 3) - len(stretch)
+        return np.pad(stretch, ((0, missing), (0, 0), (0, 0)), "reflect") if missing else stretch

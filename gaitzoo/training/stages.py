@@ -5,15 +5,20 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 
 import keras
 import numpy as np
 
 from gaitzoo.catalog.config import ALL_LAYERS
 from gaitzoo.datasets.prepared import Prepared
-from gaitzoo.models.inference import run_batches
+from gaitzoo.models.heads import inputs_of
+from gaitzoo.models.inference import outputs, run_batches
 from gaitzoo.support.errors import GaitzooError, unknown
 from gaitzoo.support.files import cache_folder
+from gaitzoo.training.devices import best_precision
+
+WALKS_AT_ONCE = 1024
 
 
 def check_stages(model: keras.Model, stages: tuple[str, ...], data: Prepared) -> None:
@@ -26,15 +31,17 @@ def check_stages(model: keras.Model, stages: tuple[str, ...], data: Prepared) ->
         raise GaitzooError(
             f"Each stage must start at an earlier layer than the one before; received {stages}."
         )
-    if data.recipe.is_sequence and stages != (ALL_LAYERS,):
-        raise GaitzooError(
-            f"{model.name} takes sequences, so all its layers train together. Set stages to 'all'."
-        )
+    for stage in set(stages) - {ALL_LAYERS} if data.recipe.is_sequence else ():
+        if None in model.get_layer(stage).input.shape[1:]:
+            raise GaitzooError(
+                f"{stage} still sees a sequence, whose features cannot be cached. Start at a later "
+                "layer, or set stages to 'all'."
+            )
 
 
 def trained_part(model: keras.Model, stage: str) -> keras.Model:
     """The layers from `stage` onwards, sharing their weights with `model`."""
-    start = model.inputs[0] if stage == ALL_LAYERS else model.get_layer(stage).input
+    start = inputs_of(model) if stage == ALL_LAYERS else model.get_layer(stage).input
     try:
         return keras.Model(start, model.outputs[0], name=model.name)
     except ValueError as error:
@@ -60,26 +67,37 @@ class FrozenFeatures:
             return side
         if stage not in self._items:
             started = time.monotonic()
-            front = keras.Model(model.inputs[0], model.get_layer(stage).input)
-            shape = (len(self.data.items), *front.outputs[0].shape[1:])
-            with tempfile.TemporaryFile(dir=cache_folder("features")) as file:
-                # Written rather than mapped, so that a full disk is an error and not a crash.
-                rows, _ = self.data.rows()
-                done = 0
-                for _, values in run_batches(front, self.data, "Caching trunk features"):
-                    for row, value in zip(rows[done : done + len(values)], values, strict=True):
-                        file.seek(int(row) * value.nbytes)
-                        file.write(value.data)
-                    done += len(values)
-                file.truncate(4 * int(np.prod(shape)))
-                self._items[stage] = np.memmap(file, np.float32, "r", shape=shape).view(np.ndarray)
+            front = keras.Model(inputs_of(model), model.get_layer(stage).input, name=model.name)
+            self._items[stage] = self._written(front)
             self.seconds += time.monotonic() - started
-        return replace(side, items=self._items[stage])
+        if not side.recipe.is_sequence:
+            return replace(side, items=self._items[stage])
+        places = self.data.spans[:, 0].searchsorted(side.spans[:, :1])  # a walk is now one item
+        recipe = side.recipe.but(kind="gei")
+        return replace(side, recipe=recipe, items=self._items[stage], spans=places + np.arange(2))
+
+    def _written(self, front: keras.Model) -> np.ndarray:
+        data, shape = self.data, front.outputs[0].shape[1:]
+        if data.recipe.is_sequence:
+            rows, count = np.arange(len(data)), len(data)
+            groups = np.array_split(rows, -(-len(data) // WALKS_AT_ONCE))
+            batches = (outputs(front, data.select(group)) for group in groups)
+        else:
+            rows, count = data.rows()[0], len(data.items)
+            batches = (values for _, values in run_batches(front, data, "Caching trunk features"))
+        with tempfile.TemporaryFile(dir=cache_folder("features")) as file:
+            # Written rather than mapped, so that a full disk is an error and not a crash.
+            for row, value in zip(rows.tolist(), chain.from_iterable(batches), strict=True):
+                file.seek(row * value.nbytes)
+                file.write(value.data)
+            file.truncate(4 * count * int(np.prod(shape)))
+            return np.memmap(file, np.float32, "r", shape=(count, *shape)).view(np.ndarray)
 
 
 @contextmanager
 def precision(model: keras.Model, name: str) -> Iterator[None]:
     """Compute in bfloat16 meanwhile, if asked. Weights and the last layer stay float32."""
+    name = best_precision() if name == "auto" else name
     layers = [
         layer
         for layer in model.layers[:-1]

@@ -7,6 +7,7 @@ from typing import Any
 
 import keras
 import keras_tuner
+from filelock import FileLock
 from keras_tuner.engine.base_tuner import BaseTuner
 
 from gaitzoo.catalog.config import Settings
@@ -14,6 +15,7 @@ from gaitzoo.catalog.results import headline
 from gaitzoo.support.files import atomic, read_json, remove, short_hash, write_json
 from gaitzoo.support.progress import log
 from gaitzoo.training.objectives import DivergedError
+from gaitzoo.tuning import roles
 from gaitzoo.tuning.hypermodel import GaitHyperModel
 from gaitzoo.tuning.oracles import OBJECTIVE, make_oracle
 
@@ -34,7 +36,8 @@ class StudyTuner(BaseTuner):
     """Keeps a journal of finished trials, and the weights of the best one alone.
 
     KerasTuner's own files are not written atomically, so they are never read back. A resumed
-    study asks the seeded oracle again from the start, and answers from the journal.
+    study asks the seeded oracle again from the start, and answers from the journal. A chief
+    and its workers share the journal's folder.
     """
 
     def __init__(
@@ -42,38 +45,46 @@ class StudyTuner(BaseTuner):
     ) -> None:
         self.model, self.folder = model, folder
         self._journal = folder / "journal.json"
-        self.trials: list[Trial] = read_json(self._journal) if self._journal.exists() else []
         hp = keras_tuner.HyperParameters()
         model.settings(hp)
         job = model.job
         oracle = make_oracle(
             search, model.space, hp, max_trials, job.settings.epochs, job.options.seed
         )
-        super().__init__(oracle, directory=str(folder), project_name="oracle", overwrite=True)
+        oracle.verbose = 0
+        own = f"oracle-{short_hash(roles.tuner_id())}"
+        super().__init__(oracle, directory=str(folder), project_name=own, overwrite=True)
         if self.trials:
             log.info(f"Resuming after {len(self.trials)} finished trials.")
 
-    def run_search(self) -> Path | None:
-        """Run the trials that are left, and return the best one's run folder."""
-        self.oracle.verbose = 0
+    @property
+    def trials(self) -> list[Trial]:
+        return read_json(self._journal) if self._journal.exists() else []
+
+    def run_search(self) -> None:
+        """Run the trials that are left or, as a chief, hand them out."""
+        if roles.is_chief():
+            log.info("Handing out trials to the workers.")
+            self.search()
+            return
         # BaseTuner.search would record a full disk or a bad setting as a failed trial, and go on.
-        while (trial := self.oracle.create_trial(self.tuner_id)).status == "RUNNING":
-            self.oracle.update_trial(trial.trial_id, self.run_trial(trial))
+        while (trial := self.oracle.create_trial(self.tuner_id)).status != "STOPPED":
+            if trial.status == "IDLE":  # Hyperband waits for another worker's trial
+                time.sleep(1)
+                continue
+            trial = self.oracle.update_trial(trial.trial_id, self.run_trial(trial))
             trial.status = "COMPLETED"
             self.oracle.end_trial(trial)
-        best = best_trial(self.trials)
-        return self._run_folder(best) if best else None
 
     def run_trial(self, trial: Any) -> dict[str, float]:
         settings = self.model.settings(trial.hyperparameters)
         values = {name: getattr(settings, name) for name in self.model.space}
-        asked = {"values": values, "max_epochs": settings.epochs}
-        record = next((done for done in self.trials if asked.items() <= done.items()), None)
-        if record is None:
-            record = {"trial": len(self.trials) + 1, **asked}
-            log.info(
-                f"Trial {record['trial']}: " + ", ".join(f"{k} {v}" for k, v in values.items())
-            )
+        record: Trial = {"values": values, "max_epochs": settings.epochs}
+        if done := next((done for done in self.trials if record.items() <= done.items()), None):
+            record = done
+        else:
+            shown = ", ".join(f"{name} {value}" for name, value in values.items())
+            log.info(f"Trial {len(self.trials) + 1}: {shown}")
             self._train(record, settings)
             keras.backend.clear_session()
             gc.collect()
@@ -84,29 +95,28 @@ class StudyTuner(BaseTuner):
 
     def _train(self, record: Trial, settings: Settings) -> None:
         job, started = self.model.job, time.monotonic()
-        state = self.folder / f"state-{short_hash(settings)}.safetensors"
+        state = self.folder / f"state-{short_hash(settings, roles.tuner_id())}.safetensors"
         model = job.new_model(settings)
         try:
             fitted = job.fit(model, settings, state)
         except DivergedError as error:
-            record |= {
-                "status": "diverged",
-                "reason": str(error),
-                "seconds": time.monotonic() - started,
-            }
-            log.warning(f"Trial {record['trial']}: {error}")
+            seconds = time.monotonic() - started
+            record |= {"status": "diverged", "reason": str(error), "seconds": seconds}
+            log.warning(error)
         else:
             record |= {"status": "finished", **headline(fitted), "history": fitted["history"]}
-        self.trials.append(record)
-        best = best_trial(self.trials)
-        if best is record:
-            remove(self._run_folder(record))
-            with atomic(self._run_folder(record)) as scratch:
-                job.save(scratch, model, settings, fitted)
-        write_json(self._journal, self.trials)
-        for path in [*self.folder.glob("trial-*"), *self.folder.glob("state-*")]:
-            if best is None or path != self._run_folder(best):
-                remove(path)
+        with FileLock(self.folder / "journal.lock"):
+            trials = self.trials
+            trials.append({"trial": len(trials) + 1, **record})
+            best = best_trial(trials)
+            if best is trials[-1]:
+                remove(self.run_folder(best))
+                with atomic(self.run_folder(best)) as scratch:
+                    job.save(scratch, model, settings, fitted)
+            write_json(self._journal, trials)
+            for path in [state, *self.folder.glob("trial-*")]:
+                if best is None or path != self.run_folder(best):
+                    remove(path)
 
-    def _run_folder(self, trial: Trial) -> Path:
+    def run_folder(self, trial: Trial) -> Path:
         return self.folder / f"trial-{trial['trial']}"

@@ -15,6 +15,7 @@ import numpy as np
 from gaitzoo.support.errors import UnusableWalkError
 
 MIN_BODY_PIXELS = 40
+KEPT_SIZE = 128  # of silhouettes that are kept for any model: the largest input in the zoo
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Body:
 
     pixels: np.ndarray
     touches_side: bool
+    box: tuple[int, int, int, int]  # left, top, width and height in the frame
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def find_body(frame: np.ndarray, inverted: bool = False) -> Body | None:
     # The rows keep their full width: the reference's resize samples on the whole frame's grid.
     right = frame.shape[1] - left - width
     rows = cv2.copyMakeBorder(pixels, 0, 0, left, right, cv2.BORDER_CONSTANT, value=0)
-    return Body(rows, touches_side=left == 0 or right == 0)
+    return Body(rows, left == 0 or right == 0, (left, top, width, height))
 
 
 def _body_box(mask: np.ndarray) -> tuple[int, int, int, int]:

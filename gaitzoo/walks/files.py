@@ -11,19 +11,18 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from gaitzoo.support.errors import GaitzooError, UnusableWalkError
+from gaitzoo.support.errors import UnusableWalkError
 from gaitzoo.support.files import StrPath, natural_key
 from gaitzoo.walks.alignment import is_inverted
-from gaitzoo.walks.walk import Kind, Source, Walk
+from gaitzoo.walks.walk import Kind, Source
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".webp")
 ARRAYS = (".npy", ".pkl")
-VIDEOS = (".mp4", ".mov", ".avi", ".webm", ".mkv")
+VIDEOS = (".mp4", ".m4v", ".mov", ".avi", ".webm", ".mkv")
 MAX_IMAGE_PIXELS = 40_000_000
 MAX_WALK_PIXELS = 4_000_000_000
 MAX_FRAMES = 20_000
 
-WalkLike = Walk | StrPath | np.ndarray
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "PPM", "WEBP")
 
 
@@ -238,19 +237,6 @@ def path_kind(path: Path) -> Kind:
         return "video"
     if suffix == ".json":
         return "keypoints"
-    raise UnusableWalkError("it is not a folder of frames, an image, an array or a keypoint file")
-
-
-def as_walk(given: WalkLike) -> Walk:
-    """The record for whatever a user gave as one walk."""
-    if isinstance(given, Walk):
-        return given
-    if not isinstance(given, np.ndarray | str | os.PathLike):
-        raise GaitzooError(f"A walk is a path or a NumPy array; received {type(given).__name__}.")
-    name = "the array" if isinstance(given, np.ndarray) else os.fspath(given)
-    try:
-        if isinstance(given, np.ndarray):
-            return Walk(name, {array_kind(given): given})
-        return Walk(name, {path_kind(Path(given)): Path(given)})
-    except UnusableWalkError as error:
-        raise UnusableWalkError(f"{name}: {error}.") from error
+    raise UnusableWalkError(
+        "it is not a video, a folder of frames, an image, an array or a keypoint file"
+    )

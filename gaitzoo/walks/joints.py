@@ -60,7 +60,9 @@ ORDERS = {
 }
 
 
-def _reorder(joints: np.ndarray, names: list[str]) -> np.ndarray:
+def from_order(joints: np.ndarray, order: str) -> np.ndarray:
+    """(detections, joints, 3) in one of ORDERS to (detections, 14, 3)."""
+    names = ORDERS[order]
     result = joints[:, [names.index(name) if name in names else 0 for name in JOINTS]]
     if "neck" not in names:
         shoulders = result[:, [ARMS[0][0], ARMS[1][0]]]
@@ -90,11 +92,11 @@ def to_paper_joints(joints: np.ndarray) -> np.ndarray:
     No file states its order, so each with the right count is tried on the body's anatomy.
     """
     count = joints.shape[1]
-    orders = {name: names for name, names in ORDERS.items() if len(names) == count}
+    orders = [name for name, names in ORDERS.items() if len(names) == count]
     remedy = "save them as an array in COCO-17 or OpenPose-18 order"
     if not orders:
         raise UnusableWalkError(f"no known order has {count} joints; {remedy}")
-    readings = {name: _reorder(joints, names) for name, names in orders.items()}
+    readings = {name: from_order(joints, name) for name in orders}
     for direction in (1, -1):
         turned = {
             name: read * np.array([1, direction, 1], np.float32) for name, read in readings.items()

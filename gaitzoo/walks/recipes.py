@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import cv2
@@ -16,7 +16,16 @@ from gaitzoo.walks.keypoint_files import read_detections
 from gaitzoo.walks.skeleton import clean_skeleton
 from gaitzoo.walks.walk import Kind, Walk
 
-_NAMES = {"gei": "a GEI", "video": "a video"}
+_NEEDS = {
+    "gei": "silhouettes or a GEI",
+    "phases": "silhouettes",
+    "both": "silhouettes and keypoints",
+}
+_REMEDIES: dict[Kind, str] = {
+    "silhouettes": "use stride",
+    "gei": "use a GEI model such as vgg16_mlp",
+    "keypoints": "use regional_transformer",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,7 @@ class Samples:
     digest: str  # of the walk's content, the same for identical copies
     dropped: Counter[str] = field(default_factory=Counter)
     unreadable: list[str] = field(default_factory=list)
+    keypoints: np.ndarray | None = None  # beside silhouettes, for a recipe of both
 
 
 class InputRecipe(BaseModel):
@@ -35,20 +45,18 @@ class InputRecipe(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    kind: Literal["gei", "phases", "silhouettes", "keypoints"]
+    kind: Literal["gei", "phases", "silhouettes", "keypoints", "both"]
     height: int = Field(default=64, ge=8, le=512)
     width: int = Field(default=44, ge=8, le=512)
     channels: int = Field(default=1, ge=1, le=16)  # stages of a step; a GEI is repeated
     per: Literal["walk", "cycle"] = "walk"
     upright: bool = False
-    window: int = Field(
-        default=300, ge=3
-    )  # a longer sequence is embedded in windows, then averaged
+    window: int = Field(default=300, ge=3)  # a longer sequence is averaged over windows
     clip: int | None = Field(default=None, ge=1)  # use only this many frames from the middle
 
     @property
     def is_sequence(self) -> bool:
-        return self.kind in ("silhouettes", "keypoints")
+        return self.kind in ("silhouettes", "keypoints", "both")
 
     @property
     def item_shape(self) -> tuple[int, ...]:
@@ -66,17 +74,24 @@ class InputRecipe(BaseModel):
         usable: list[Kind] = ["keypoints"] if self.kind == "keypoints" else ["silhouettes"]
         if self.kind == "gei" and self.clip is None:
             usable.append("gei")
+        if self.kind == "both" and "keypoints" not in walk.sources:
+            usable = []
+        usable.append("video")
         return next((kind for kind in usable if kind in walk.sources), None)
 
     def samples(self, walk: Walk) -> Samples:
+        """A video has to be cut into passes first."""
         kind = self.source_kind(walk)
         if kind is None:
-            raise UnusableWalkError(self._mismatch(walk))
+            raise UnusableWalkError(self.mismatch(walk))
+        if self.kind == "both":
+            joints = self.but(kind="keypoints").samples(walk).items
+            return replace(self.but(kind="silhouettes").samples(walk), keypoints=joints)
         source = walk.sources[kind]
         if kind == "keypoints":
-            numbers, joints, unreadable = read_detections(source)
-            skeleton = self._clipped(clean_skeleton(numbers, joints))
-            return Samples(skeleton, len(skeleton), _digest([joints]), unreadable=unreadable)
+            numbers, found, unreadable = read_detections(source)
+            skeleton = self._clipped(clean_skeleton(numbers, found))
+            return Samples(skeleton, len(skeleton), _digest([found]), unreadable=unreadable)
         size = max(self.height, self.width)
         if kind == "gei":
             gei = files.read_gei(source)
@@ -114,21 +129,11 @@ class InputRecipe(BaseModel):
         cropped = squares[:, :, left : left + self.width]
         return np.broadcast_to(cropped, (len(squares), *self.item_shape)).copy()
 
-    def _mismatch(self, walk: Walk) -> str:
-        has = " and ".join(_NAMES.get(kind, kind) for kind in walk.sources)
-        needs = {"keypoints": "keypoints", "gei": "silhouettes or a GEI"}.get(
-            self.kind, "silhouettes"
-        )
-        if "silhouettes" in walk.sources or "gei" in walk.sources:
-            remedy = (
-                "use stride"
-                if "silhouettes" in walk.sources
-                else "use a GEI model such as vgg16_mlp"
-            )
-        elif "keypoints" in walk.sources:
-            remedy = "use regional_transformer"
-        else:
-            remedy = "videos are not read, so segment it into frames first"
+    def mismatch(self, walk: Walk) -> str:
+        """Why a walk has no source that this recipe reads."""
+        has = " and ".join("a GEI" if kind == "gei" else kind for kind in walk.sources)
+        needs = _NEEDS.get(self.kind, self.kind)
+        remedy = next(text for kind, text in _REMEDIES.items() if kind in walk.sources)
         return f"this model needs {needs}, and the walk has only {has}; {remedy}"
 
 

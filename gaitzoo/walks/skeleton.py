@@ -11,14 +11,19 @@ _PARENT = {child: parent for parent, child in BONES}
 _STATURE = [bone for leg in LEGS for bone in ((NECK, leg[0]), (leg[0], leg[1]), (leg[1], leg[2]))]
 
 
-def clean_skeleton(numbers: np.ndarray, detections: np.ndarray) -> np.ndarray:
-    """(frames, 14, 2) float32, with the neck at 0 and the neck-to-ankle length about 1."""
+def walker_joints(numbers: np.ndarray, detections: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The frame numbers and the (frames, 14, 3) joints of the walker alone, in order."""
     joints = to_paper_joints(detections)
     if len(np.unique(numbers)) < len(numbers):
         track = follow_walker(numbers, joints)
     else:
         track = np.argsort(numbers)
-    numbers, joints = numbers[track], joints[track]
+    return numbers[track], joints[track]
+
+
+def clean_skeleton(numbers: np.ndarray, detections: np.ndarray) -> np.ndarray:
+    """(frames, 14, 2) float32, with the neck at 0 and the neck-to-ankle length about 1."""
+    numbers, joints = walker_joints(numbers, detections)
     points = np.where(joints[..., 2:] > 0, joints[..., :2], np.nan).astype(np.float64)
     whole = _whole_frames(points)
     if whole.sum() < MIN_FRAMES:

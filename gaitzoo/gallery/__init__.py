@@ -1,0 +1,1 @@
+"""Enrolled people in one SQLite file, and naming a walk as one of them or as unknown."""

@@ -1,0 +1,41 @@
+"""Running a LiteRT file, which needs neither Keras nor TensorFlow."""
+
+from collections.abc import Sequence
+from threading import Lock
+
+import numpy as np
+
+from gaitzoo.support.cores import thread_count
+
+MAX_THREADS = 8
+
+
+class LiteModel:
+    """Inputs and outputs are in the file's order."""
+
+    def __init__(self, content: bytes) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        self._interpreter = Interpreter(
+            model_content=content, num_threads=min(thread_count(), MAX_THREADS)
+        )
+        self._inputs = [each["index"] for each in self._interpreter.get_input_details()]
+        self._outputs = [each["index"] for each in self._interpreter.get_output_details()]
+        self._shapes: list[tuple[int, ...]] = []
+        self._lock = Lock()
+
+    def __call__(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        with self._lock:
+            return self._run(inputs)
+
+    def _run(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        interpreter = self._interpreter
+        if (shapes := [array.shape for array in inputs]) != self._shapes:
+            for index, shape in zip(self._inputs, shapes, strict=True):
+                interpreter.resize_tensor_input(index, shape)
+            interpreter.allocate_tensors()
+            self._shapes = shapes
+        for index, array in zip(self._inputs, inputs, strict=True):
+            interpreter.set_tensor(index, array.astype(np.float32, copy=False))
+        interpreter.invoke()
+        return [interpreter.get_tensor(index) for index in self._outputs]
