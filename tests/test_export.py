@@ -59,7 +59,7 @@ def test_embedding_on_litert_equals_keras(name, three):
     expected = np.mean(
         [model.predict_on_batch(x) for x in gaitzoo.model_inputs(walk, name)], axis=0
     )
-    assert isinstance(engine.open_engine(name).network, engine.LiteNetwork)
+    assert isinstance(engine.open_engine(name).load(), engine.LiteNetwork)
     np.testing.assert_allclose(gaitzoo.embed(walk, name), expected, atol=1e-4)
 
 

@@ -98,7 +98,7 @@ def test_forgetting_leaves_no_trace(gallery):
     assert other.identify(walk(5))["name"] == "Wilhelmina"
     blobs = rows(
         gallery.path,
-        "SELECT arrays, digest, vector FROM walks JOIN embeddings ON walk = id WHERE walks.person = 4",
+        "SELECT arrays, digest, vector FROM walks JOIN embeddings ON walk = id WHERE id > 6",
     )
     traces = [b"ilhelmina", *(blob[len(blob) // 2 :][:24] for row in blobs for blob in row)]
     assert all(trace in gallery.path.read_bytes() for trace in traces)
@@ -216,7 +216,7 @@ def test_the_commands(gallery, tmp_path):
 
 def test_real_strangers(real, tmp_path):
     data, gallery = gaitzoo.load_dataset(real / "casia-c"), Gallery(tmp_path / "a.db")
-    enrolled = data.subjects[::2]
+    enrolled = sorted({each.subject for each in data if each.take == "fn-00"})[::2]
     for person in enrolled:
         gallery.enroll(
             person, [w for w in data if w.subject == person and w.take in ("fn-00", "fn-01")]

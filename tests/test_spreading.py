@@ -40,10 +40,11 @@ for name in gaitzoo.list_models():
     if job.config.generator:
         fitter = GanFitter(model, job.config.architecture, job.split, job.settings, 0)
         batch = fitter.sampler.batch(rng)
-        logs = [fitter.stages[stage].train_on_batch(batch) for stage in ("discriminators", "generator")]
+        logs = [stage.train_on_batch(batch) for stage in list(fitter.stages.values())[1:]]
     else:
         compile_for(model, job.settings, 1e-3, 10)
-        logs = model.train_on_batch(*next(Sampler(job.split.train, job.subjects, job.settings).epoch(rng)))
+        batch = next(Sampler(job.split.train, job.subjects, job.settings).epoch(rng))
+        logs = model.train_on_batch(*batch)
     moved = [not np.array_equal(a, b) for a, b in zip(before, model.trainable_weights)]
     assert np.isfinite(keras.tree.flatten(logs)).all() and np.mean(moved) > 0.5, name
     print(name, keras.backend.backend())

@@ -54,7 +54,7 @@ def identify(gallery: Gallery, upload: str) -> dict[str, Any]:
             raise UnusableWalkError(reasons[0])
     except UnusableWalkError as error:
         raise UnusableWalkError(f"{upload}: {error}.") from error
-    with timed(f"Embedding with {engine.network.name}"):
+    with timed(f"Embedding with {engine.name}"):
         embeddings = engine.run(prepared)
     with timed("Searching the gallery"):
         result = gallery.search(embeddings)

@@ -33,7 +33,7 @@ class _OwnContentOnly:
 
 def serve(gallery: Gallery, port: int, on_ready: Callable[[str], None]) -> None:
     """Serve until interrupted. Uploads go to a private folder, which goes with the server."""
-    gallery.engine()
+    gallery.engine().load()
     with tempfile.TemporaryDirectory(prefix="gaitzoo-uploads-") as uploads:
         os.environ.update(
             GRADIO_ANALYTICS_ENABLED="False",

@@ -53,7 +53,7 @@ class Index:
             if not rows:
                 return
             if len(rows) == WALKS_A_STEP and not announced:
-                log.info(f"Embedding the gallery's walks with {self.engine.network.name}.")
+                log.info(f"Embedding the gallery's walks with {self.engine.name}.")
                 announced = True
             self._add_embeddings(model[0], rows)
 
@@ -128,7 +128,7 @@ class Index:
             self.people = np.concatenate([self.people, *added])
         if unusable:
             log.warning(
-                f"{self.engine.network.name} cannot use {unusable:,} of the gallery's walks, which "
+                f"{self.engine.name} cannot use {unusable:,} of the gallery's walks, which "
                 "are left out. Enrol those people from videos, or choose another model."
             )
 

@@ -26,22 +26,30 @@ def can_convert() -> bool:
     return bool(keras.backend.backend() == "tensorflow")
 
 
-def input_shapes(recipe: InputRecipe) -> dict[str, tuple[int | None, ...]]:
+def input_shapes(
+    recipe: InputRecipe, batch: int | None = None
+) -> dict[str, tuple[int | None, ...]]:
     """Each input's name and shape, with None for the walks and the frames."""
     if recipe.kind == "both":
-        return input_shapes(recipe.but(kind="silhouettes")) | input_shapes(
-            recipe.but(kind="keypoints")
-        )
-    return {recipe.kind: (*[None] * (1 + recipe.is_sequence), *recipe.item_shape)}
+        kinds = ("silhouettes", "keypoints")
+        return {kind: input_shapes(recipe.but(kind=kind), batch)[kind] for kind in kinds}
+    return {recipe.kind: (batch, *[None] * recipe.is_sequence, *recipe.item_shape)}
 
 
-def _traced(model: keras.Model, recipe: InputRecipe) -> tuple[Any, list[Any]]:
+def litert_batch(model: keras.Model) -> int | None:
+    """LiteRT's loops need a state of a known size, so a recurrent model takes one walk a call."""
+    return 1 if any(isinstance(layer, keras.layers.RNN) for layer in model.layers) else None
+
+
+def _traced(
+    model: keras.Model, recipe: InputRecipe, batch: int | None = None
+) -> tuple[Any, list[Any]]:
     import tensorflow as tf
 
     def call(*inputs: Any) -> Any:
         return {"output": model(list(inputs) if inputs[1:] else inputs[0], training=False)}
 
-    specs = [tf.TensorSpec(shape, name=name) for name, shape in input_shapes(recipe).items()]
+    specs = [tf.TensorSpec(shape, name=name) for name, shape in input_shapes(recipe, batch).items()]
     return tf.function(call, input_signature=specs, autograph=False), specs
 
 
@@ -58,7 +66,7 @@ def _converting(model: keras.Model, target: str) -> Iterator[None]:
     except (OSError, MemoryError):
         raise
     except Exception as error:  # each stage of a converter has its own kinds
-        cause = str(error).strip().split("\n")[0][:200]
+        cause = str(error).strip().split("\n")[0].rpartition("error: ")[2][:200]
         raise ConversionError(f"{model.name} cannot be converted to {target}: {cause}") from error
     finally:
         for logger, level in zip(loggers, levels, strict=True):
@@ -71,7 +79,7 @@ def to_litert(model: keras.Model, recipe: InputRecipe, calibration: Sequence[Pie
     from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
     with _converting(model, "LiteRT"):
-        function = _traced(model, recipe)[0].get_concrete_function()
+        function = _traced(model, recipe, litert_batch(model))[0].get_concrete_function()
         frozen = convert_variables_to_constants_v2(function, lower_control_flow=False)
         converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen])
         if calibration:

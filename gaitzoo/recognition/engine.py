@@ -4,8 +4,9 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +39,13 @@ class LiteNetwork:
 class Engine:
     """`weights` names the weights for good, or is None for those that differ with each build."""
 
-    network: Network
+    name: str
+    load: Callable[[], Network]  # put off, so that bad input is refused before any conversion
     recipe: InputRecipe
     weights: str | None = None
 
     def run(self, data: Prepared) -> np.ndarray:
-        return outputs(self.network, data)
+        return outputs(self.load(), data)
 
 
 def open_engine(
@@ -52,7 +54,8 @@ def open_engine(
     """An engine that embeds or, for a classifier's run, one that gives probabilities."""
     run = find_run(model)
     if weights != PRETRAINED or (run is None and model in user_models):
-        return Engine(*keras_network(model, weights, classify))
+        network, recipe = _keras_network(model, weights, classify)
+        return Engine(network.name, lambda: network, recipe)
     name = run.record.model if run else str(model)
     config = (run and run.record.config) or zoo_config(name)
     config.check_recognises(name)
@@ -61,14 +64,16 @@ def open_engine(
         identity, config.architecture, config.input, run and run.record.graph, classify
     )
     source = run.folder.resolve() if run else name
-    return Engine(_network(source, name, classify, key), _recipe(config, classify), identity)
+    return Engine(
+        name, partial(_network, source, name, classify, key), _recipe(config, classify), identity
+    )
 
 
 def _recipe(config: ModelConfig, classify: bool) -> InputRecipe:
     return config.input if classify else config.input.but(per="walk")
 
 
-def keras_network(
+def _keras_network(
     model: StrPath, weights: StrPath | None, classify: bool
 ) -> tuple[Any, InputRecipe]:
     from gaitzoo.models.factory import load_model
@@ -101,7 +106,7 @@ def _convert(model: str | Path, classify: bool, path: Path) -> Network:
     """Write the converted file if that can be done. The Keras model gives the same answers."""
     from gaitzoo.models import conversion
 
-    network, recipe = keras_network(model, PRETRAINED, classify)
+    network, recipe = _keras_network(model, PRETRAINED, classify)
     if not conversion.can_convert():
         arguments = [os.fspath(model), "classify" if classify else "embed", str(path)]
         subprocess.run(

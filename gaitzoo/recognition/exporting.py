@@ -42,6 +42,7 @@ def export_model(
             f"The exported {loaded.name} differs from Keras by {error:.1%}, so it was not "
             f"written. {remedy}"
         )
+    batch = conversion.litert_batch(model) if form == "litert" else None
     with atomic(out) as scratch:
         scratch.write_bytes(content)
     return {
@@ -53,8 +54,8 @@ def export_model(
         if int8
         else None,
         "bytes": len(content),
-        "inputs": conversion.input_shapes(recipe),
-        "output": [None, *model.outputs[0].shape[1:]],
+        "inputs": conversion.input_shapes(recipe, batch),
+        "output": [batch, *model.outputs[0].shape[1:]],
         "subjects": loaded.run.record.subjects if loaded.run else None,
         "error": error,
     }

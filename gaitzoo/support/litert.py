@@ -19,14 +19,19 @@ class LiteModel:
         self._interpreter = Interpreter(
             model_content=content, num_threads=min(thread_count(), MAX_THREADS)
         )
-        self._inputs = [each["index"] for each in self._interpreter.get_input_details()]
+        inputs = self._interpreter.get_input_details()
+        self._inputs = [each["index"] for each in inputs]
+        self._one_at_a_time = inputs[0]["shape_signature"][0] == 1
         self._outputs = [each["index"] for each in self._interpreter.get_output_details()]
         self._shapes: list[tuple[int, ...]] = []
         self._lock = Lock()
 
     def __call__(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
         with self._lock:
-            return self._run(inputs)
+            if len(inputs[0]) == 1 or not self._one_at_a_time:
+                return self._run(inputs)
+            results = [self._run([x[None] for x in each]) for each in zip(*inputs, strict=True)]
+        return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
     def _run(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
         interpreter = self._interpreter

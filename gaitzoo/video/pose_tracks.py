@@ -31,7 +31,7 @@ def pose_tracks(frames: Iterator[Frame], model: BlazePose) -> Iterator[Track]:
     """Each stretch for which one person was followed, as it ends."""
     people: list[_Person] = []
     recent: deque[tuple[Frame, list[Sighting]]] = deque(maxlen=REMEMBERED)
-    searched = -SEARCH_EVERY
+    searched, searches = -SEARCH_EVERY, 0
     for frame in frames:
         seen: list[Sighting] = []
         for person in people:
@@ -39,7 +39,12 @@ def pose_tracks(frames: Iterator[Frame], model: BlazePose) -> Iterator[Track]:
         if frame.time - searched >= SEARCH_EVERY * (1 if people else 0.5):
             searched = frame.time
             earlier = recent[max(len(recent) - 2, 0)][0] if recent else frame
-            for region in [*model.detect(frame.pixels), *_moving(earlier, frame, seen)]:
+            regions = [*model.detect(frame.pixels), *_moving(earlier, frame, seen)]
+            if not regions and not people and searches % 8 == 1:  # somebody still, with no face
+                rows, columns, _ = frame.pixels.shape
+                regions = [Region(columns / 2, rows / 2, 1.1 * rows)]
+            searches += 1
+            for region in regions:
                 if len(people) < MAX_PEOPLE and (found := _start(model, frame, region, seen)):
                     _follow_back(model, found, recent)
                     people.append(found)

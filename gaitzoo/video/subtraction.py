@@ -74,7 +74,7 @@ def _shapes(frame: Frame, background: np.ndarray) -> list[Sighting]:
     red, green, blue = cv2.split(cv2.GaussianBlur(cv2.absdiff(frame.pixels, expected), (3, 3), 0))
     difference = cv2.max(cv2.max(red, green), blue)
     otsu, _ = cv2.threshold(difference, 0, 255, cv2.THRESH_OTSU)
-    level = max(0.7 * otsu, 4 * float(np.median(difference[::4, ::4])), MIN_DIFFERENCE)
+    level = max(0.85 * otsu, 4 * float(np.median(difference[::4, ::4])), MIN_DIFFERENCE)
     mask = cv2.threshold(difference, level, 255, cv2.THRESH_BINARY)[1]
     mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
     rows = len(mask)
