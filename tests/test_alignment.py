@@ -12,13 +12,14 @@ from gaitzoo.walks import files
 from gaitzoo.walks.alignment import align, upright
 from gaitzoo.walks.cycles import cycle_length, split_cycles
 from gaitzoo.walks.energy import gei, phase_images
+from gaitzoo.walks.given import as_walk
 from gaitzoo.walks.recipes import InputRecipe
 
 SILHOUETTES = InputRecipe(kind="silhouettes")
 
 
 def read(source):
-    return SILHOUETTES.samples(files.as_walk(source))
+    return SILHOUETTES.samples(as_walk(source))
 
 
 def test_alignment_equals_opengaits_on_a_real_walk(real):
@@ -144,9 +145,9 @@ def test_a_gei_file_matches_the_gei_of_its_frames(frames, tmp_path):
     path = write_gei(tmp_path / "walk.png", frames)
     padded = tmp_path / "padded.png"
     Image.fromarray(255 - np.pad(np.asarray(Image.open(path)), ((20, 9), (5, 60)))).save(padded)
-    expected = recipe.samples(files.as_walk(frames)).items
+    expected = recipe.samples(as_walk(frames)).items
     for source in (path, padded):
-        assert difference(recipe.samples(files.as_walk(source)).items, expected) < 2
+        assert difference(recipe.samples(as_walk(source)).items, expected) < 2
 
 
 @pytest.mark.parametrize("view", [45, 90, 126])

@@ -6,7 +6,9 @@ from helpers import answer
 import gaitzoo
 from gaitzoo import GaitzooError
 from gaitzoo.catalog.registry import zoo_config, zoo_names
+from gaitzoo.models import conversion
 from gaitzoo.recognition import engine, exporting
+from gaitzoo.recognition.converted import Converted
 from gaitzoo.support.files import cache_folder
 
 RUNNERS = {"litert": exporting._litert_runner, "onnx": exporting._onnx_runner}
@@ -59,8 +61,18 @@ def test_embedding_on_litert_equals_keras(name, three):
     expected = np.mean(
         [model.predict_on_batch(x) for x in gaitzoo.model_inputs(walk, name)], axis=0
     )
-    assert isinstance(engine.open_engine(name).load(), engine.LiteNetwork)
+    assert isinstance(engine.open_engine(name).load(), Converted)
     np.testing.assert_allclose(gaitzoo.embed(walk, name), expected, atol=1e-4)
+
+
+def test_a_set_classifier_runs_frame_by_frame_as_in_keras():
+    model = gaitzoo.load("gaitset", num_classes=5)
+    parts = conversion.for_recognition(model, zoo_config("gaitset").input)
+    walks = np.random.default_rng(0).uniform(0, 255, (2, 3, 64, 44, 1)).astype("float32")
+    assert "graph" in parts
+    np.testing.assert_allclose(
+        Converted("", parts).predict_on_batch(walks), model.predict_on_batch(walks), atol=1e-4
+    )
 
 
 def test_a_damaged_conversion_is_made_again(frames):

@@ -115,16 +115,15 @@ def evaluate(
     walks = load_dataset(data)
     walks = replace(walks, walks=walks.originals())
     chosen = choose_protocol(walks, protocol)
-    from gaitzoo.models.factory import load_model
-    from gaitzoo.recognition.assessment import assess
-
-    loaded = load_model(model, weights)
-    if loaded.config.generator:
+    if (config := stored_config(model)) and config.generator:
         from gaitzoo.generation.assessment import assess_generator
+        from gaitzoo.models.factory import load_model
 
-        result = assess_generator(loaded, walks, chosen, inception)
+        result = assess_generator(load_model(model, weights), walks, chosen, inception)
     else:
-        result = assess(loaded, walks, chosen, fps if clip_lengths else None)
+        from gaitzoo.recognition.assessment import assess
+
+        result = assess(open_engine(model, weights), walks, chosen, fps if clip_lengths else None)
     if out is not None:
         from gaitzoo.reports.pages import write_evaluation_report
 

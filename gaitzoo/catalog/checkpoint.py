@@ -62,6 +62,11 @@ class Checkpoint:
         write_json(folder / RECORD_FILE, record.model_dump(mode="json"))
         return cls(folder, record)
 
+    @property
+    def origin(self) -> str:
+        """What scores call these weights."""
+        return f"{'run' if self.record.graph else 'pretrained'} {self.record.sha256[:12]}"
+
     def tensors(self) -> dict[str, np.ndarray]:
         path = self.folder / WEIGHTS_FILE
         try:

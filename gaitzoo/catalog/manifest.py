@@ -19,10 +19,9 @@ def read_manifest() -> dict[str, Any]:
     return read_json(weights_folder() / "manifest.json")
 
 
-def weights_id(name: str) -> str:
-    """The checksum of a zoo model's shipped weights, with those of its branches."""
-    models = read_manifest()["models"]
-    return " ".join(models[each]["sha256"] for each in (name, *zoo_config(name).branches))
+def shipped_record(name: str) -> Checkpoint:
+    """A zoo model's pretrained checkpoint, whose weights are not read yet."""
+    return Checkpoint.open(weights_folder() / name)
 
 
 def shipped_checkpoint(name: str) -> Checkpoint:
@@ -37,7 +36,7 @@ def shipped_checkpoint(name: str) -> Checkpoint:
         raise GaitzooError(
             f"{path} is missing or does not match its checksum. Install gaitzoo again."
         )
-    return Checkpoint.open(path.parent)
+    return shipped_record(name)
 
 
 def model_card(name: str) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """The entry point: it gathers the commands, and turns errors into one message."""
 
-import io
 import logging
 import os
 import runpy
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
@@ -50,23 +49,26 @@ def options(
         runpy.run_path(str(plugin))
 
 
-def _silence_tensorflow() -> None:
-    """Its native code logs whatever the level, so Python's standard error moves aside."""
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
-    logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
-    sys.stderr = os.fdopen(os.dup(2), "w", 1, sys.stderr.encoding, "backslashreplace")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+def _moved(stream: TextIO) -> TextIO:
+    """The same stream under a new number. What native code writes to the old one is dropped."""
+    number = stream.fileno()
+    moved = os.fdopen(os.dup(number), "w", 1, stream.encoding, "backslashreplace")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), number)
+    return moved
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal lacks
-    if os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "0":
-        _silence_tensorflow()
+    sys.stdout = _moved(sys.stdout)
+    if os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "0":  # TensorFlow logs whatever the level
+        os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+        logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
+        sys.stderr = _moved(sys.stderr)
     try:
         app()
     except GaitzooError as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: there is not enough memory. Use smaller walks, or a smaller batch size.")
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(

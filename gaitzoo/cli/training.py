@@ -8,7 +8,6 @@ import typer
 
 import gaitzoo
 from gaitzoo.cli import shared
-from gaitzoo.support.errors import GaitzooError
 
 app = typer.Typer()
 BatchSize = Annotated[int | None, typer.Option(help="Walks, or images, in a batch.")]
@@ -23,12 +22,14 @@ Architecture = Annotated[
 
 
 def _architecture(texts: list[str] | None) -> dict[str, object]:
-    try:
-        return {name: json.loads(value) for name, value in shared.pairs(texts).items()}
-    except json.JSONDecodeError as error:
-        raise GaitzooError(
-            f"An architecture's value is a number or a list; received {error.doc!r}."
-        ) from None
+    """Numbers and lists are read as JSON, and anything else is a word."""
+    values: dict[str, object] = {}
+    for name, text in shared.pairs(texts).items():
+        try:
+            values[name] = json.loads(text)
+        except json.JSONDecodeError:
+            values[name] = text.lower()
+    return values
 
 
 def _show_run(run: "gaitzoo.Run", as_json: bool) -> None:

@@ -1,12 +1,14 @@
 """Doing one thing to many walks, on every core."""
 
+import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from logging.handlers import BufferingHandler
 from typing import TypeVar
 
 from gaitzoo.support.errors import UnusableWalkError
-from gaitzoo.support.progress import track
+from gaitzoo.support.progress import log, track
 from gaitzoo.walks.walk import Walk
 
 Result = TypeVar("Result")
@@ -25,8 +27,9 @@ def each_walk(work: Callable[[Walk], Result], walks: Sequence[Walk]) -> Iterator
         import joblib
 
         processes = min(joblib.cpu_count(), math.ceil(len(tasks) / TASKS_A_PROCESS))
-        results = joblib.Parallel(processes, return_as="generator", max_nbytes=None)(
-            joblib.delayed(_results)(work, task) for task in tasks
+        pool = joblib.Parallel(processes, return_as="generator", max_nbytes=None)
+        results = (
+            _announced(*done) for done in pool(joblib.delayed(_noted)(work, t) for t in tasks)
         )
     return track(chain.from_iterable(results), "Preparing walks", len(walks))
 
@@ -38,4 +41,22 @@ def _results(work: Callable[[Walk], Result], walks: Sequence[Walk]) -> list[Resu
             results.append(work(walk))
         except UnusableWalkError as error:
             results.append(str(error))
+    return results
+
+
+def _noted(
+    work: Callable[[Walk], Result], walks: Sequence[Walk]
+) -> tuple[list[Result | str], list[logging.LogRecord]]:
+    """The results and the warnings of another process, whose standard error is not the user's."""
+    handlers, notes = log.handlers, BufferingHandler(10_000)
+    log.handlers = [notes]
+    try:
+        return _results(work, walks), notes.buffer
+    finally:
+        log.handlers = handlers
+
+
+def _announced(results: list[Result], notes: list[logging.LogRecord]) -> list[Result]:
+    for note in notes:
+        log.log(note.levelno, note.getMessage())
     return results

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from gaitzoo.walks.walk import Walk
 
 CMC_RANKS = 20
 BINS = 2**14
-BLOCK = 2**18  # distances at a time, which stay in the processor's cache
+PROBES_AT_ONCE = 512
 Cell = tuple[str, str]  # probe view, gallery view
 
 
@@ -50,7 +51,7 @@ def score(
     Each pair of views is scored alone and the pairs are averaged, the same views apart from
     the different ones. If people were not filmed from common views, the views are pooled.
     """
-    if not np.isfinite(embeddings).all():
+    if not np.isfinite(embeddings.sum()):
         raise GaitzooError(
             "Some embeddings are not finite. The model's training diverged; train it again."
         )
@@ -74,30 +75,7 @@ def score(
             f"The gallery of the protocol {protocol.name} holds fewer than two people. Add people."
         )
 
-    groups = {
-        (name, view): np.flatnonzero((roles == name) & (views == view))
-        for name in sets
-        for view in set(views[roles == name])
-    }
-    tallies: dict[tuple[str, bool], _Tally] = defaultdict(_Tally)
-    bin_width = _farthest(embeddings) / (BINS - 1)
-    for gallery_view in set(views[enrolled]):
-        gallery = np.flatnonzero(enrolled & (views == gallery_view))
-        reference = Reference(embeddings[gallery])
-        for (name, view), probes in groups.items():
-            tally = tallies[name, view == gallery_view]
-            for block in np.array_split(probes, -(-len(probes) // max(BLOCK // len(gallery), 128))):
-                apart = reference.distances(embeddings[block])
-                same = people[block, None] == people[gallery]
-                found = scores.retrieve(apart, same)
-                counted = (found.ranks > 0) | protocol.absent_are_errors
-                tally.cells[view, gallery_view].append(
-                    (block[counted], found.ranks[counted], found.precisions[counted])
-                )
-                bins = np.minimum(apart / bin_width, BINS - 1).astype(np.intp)
-                tally.genuine += np.bincount(bins[same], minlength=BINS)
-                tally.pairs += np.bincount(bins.ravel(), minlength=BINS)
-
+    tallies = _tally(embeddings, roles, views, people, protocol.absent_are_errors)
     names = sorted(set(views[roles != None]), key=natural_key)  # noqa: E711 (element-wise)
     rows, matrices = [], {}
     for name in sorted(sets, key=lambda name: (name not in ("nm", "fn"), name)):
@@ -135,6 +113,45 @@ def score(
     }
 
 
+def _tally(
+    embeddings: np.ndarray,
+    roles: np.ndarray,
+    views: np.ndarray,
+    people: np.ndarray,
+    absent_are_errors: bool,
+) -> dict[tuple[str, bool], _Tally]:
+    """Match every probe in every gallery view. Keys are the probes' set, and "the same view"."""
+    groups = defaultdict(list)
+    for place, (role, view) in enumerate(zip(roles, views, strict=True)):
+        if role is not None:
+            groups[role, view].append(place)
+    galleries = {view: groups.pop((role, view)) for role, view in list(groups) if role == GALLERY}
+    reference = Reference(embeddings, np.concatenate(list(galleries.values())))
+    owners = [people[gallery] for gallery in galleries.values()]
+    edges = np.cumsum([len(each) for each in owners])[:-1]
+    tallies: dict[tuple[str, bool], _Tally] = defaultdict(_Tally)
+    bins_a_unit = np.float32((BINS - 1) / _farthest(embeddings))
+    probes = [place for group in groups.values() for place in group]
+    for start in range(0, len(probes), PROBES_AT_ONCE):
+        block = np.array(probes[start : start + PROBES_AT_ONCE])
+        to_views = np.split(reference.distances(embeddings[block]), edges, axis=1)
+        first = 0
+        for (name, view), members in groupby(block, lambda place: (roles[place], views[place])):
+            own = np.array(list(members))
+            for gallery_view, gallery, to_view in zip(galleries, owners, to_views, strict=True):
+                apart, same = to_view[first : first + len(own)], people[own, None] == gallery
+                found, tally = scores.retrieve(apart, same), tallies[name, view == gallery_view]
+                counted = (found.ranks > 0) | absent_are_errors
+                tally.cells[view, gallery_view].append(
+                    (own[counted], found.ranks[counted], found.precisions[counted])
+                )
+                bins = np.minimum(apart * bins_a_unit, BINS - 1).astype(np.intp)
+                tally.genuine += np.bincount(bins[same], minlength=BINS)
+                tally.pairs += np.bincount(bins.ravel(), minlength=BINS)
+            first += len(own)
+    return tallies
+
+
 def by_probe_view(matrix: dict[str, Any]) -> dict[str, float]:
     """For each probe view, the mean rank-1 over the other gallery views."""
     rows = {
@@ -156,7 +173,7 @@ def _views_are_common(views: np.ndarray, people: np.ndarray) -> bool:
 
 def _farthest(embeddings: np.ndarray) -> float:
     """A generous guess at the largest distance, for the range of the histograms."""
-    sample = embeddings[:: max(1, len(embeddings) // 256)]
+    sample = embeddings[:: max(1, len(embeddings) // 128)]
     return max(1.5 * float(Reference(sample).distances(sample).max()), 1e-12)
 
 

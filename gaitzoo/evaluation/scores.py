@@ -21,14 +21,17 @@ class Retrieval:
 def retrieve(apart: np.ndarray, same: np.ndarray) -> Retrieval:
     """Rank a gallery for each probe. A tie counts against the right person, so that
     collapsed embeddings score badly rather than by the order of the files."""
-    ranks, precisions = np.zeros(len(apart), int), np.zeros(len(apart))
-    others = np.sort(np.where(same, np.inf, apart), axis=1)
-    for probe in np.flatnonzero(same.any(axis=1)):
-        own = np.sort(apart[probe, same[probe]])
-        found = np.arange(1, len(own) + 1)
-        places = found + others[probe].searchsorted(own, side="right")
-        ranks[probe], precisions[probe] = places[0], (found / places).mean()
-    return Retrieval(ranks, precisions)
+    # Distances sort as their bits do. The spare sign bit makes room to carry `same` along.
+    keys = apart.astype(np.float32, copy=False).view(np.uint32) << 1
+    keys |= same
+    keys.sort(axis=1)
+    probes, places = np.divmod(np.flatnonzero((keys & 1).astype(bool)), apart.shape[1])
+    counts = np.bincount(probes, minlength=len(apart))
+    found = np.arange(len(probes)) - (counts.cumsum() - counts)[probes]
+    ranks = np.zeros(len(apart), int)
+    ranks[probes[found == 0]] = places[found == 0] + 1
+    sums = np.bincount(probes, (found + 1) / (places + 1), len(apart))
+    return Retrieval(ranks, sums / np.maximum(counts, 1))
 
 
 def score_retrieval(

@@ -95,13 +95,16 @@ class GroupedEncoder(keras.layers.Layer):
             )
 
         def by_head(values: Any) -> Any:
+            if self.heads == 1:  # tf2onnx miscompiles a transposition of an axis of length 1
+                return ops.reshape(values, (-1, tokens, size))
             return ops.transpose(ops.reshape(values, (-1, tokens, self.heads, size)), (0, 2, 1, 3))
 
         query, key = ops.split(self._project(f"query_key{block}", near), 2, axis=-1)
         scores = ops.matmul(by_head(query * size**-0.5), ops.swapaxes(by_head(key), -1, -2))
         mixed = ops.matmul(ops.softmax(scores), by_head(self._project(f"value{block}", x)))
-        merged = ops.reshape(ops.transpose(mixed, (0, 2, 1, 3)), (groups, -1, tokens, self.width))
-        return self._project(f"merge{block}", merged)
+        if self.heads > 1:
+            mixed = ops.transpose(mixed, (0, 2, 1, 3))
+        return self._project(f"merge{block}", ops.reshape(mixed, (groups, -1, tokens, self.width)))
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return (*input_shape[:3], self.width)

@@ -13,8 +13,11 @@ import keras
 import numpy as np
 
 from gaitzoo.models.inference import Piece, stacked
+from gaitzoo.models.per_frame import cut_at_sets
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.walks.recipes import InputRecipe
+
+Shapes = dict[str, tuple[int | None, ...]]
 
 
 class ConversionError(GaitzooError):
@@ -26,9 +29,7 @@ def can_convert() -> bool:
     return bool(keras.backend.backend() == "tensorflow")
 
 
-def input_shapes(
-    recipe: InputRecipe, batch: int | None = None
-) -> dict[str, tuple[int | None, ...]]:
+def input_shapes(recipe: InputRecipe, batch: int | None = None) -> Shapes:
     """Each input's name and shape, with None for the walks and the frames."""
     if recipe.kind == "both":
         kinds = ("silhouettes", "keypoints")
@@ -41,15 +42,13 @@ def litert_batch(model: keras.Model) -> int | None:
     return 1 if any(isinstance(layer, keras.layers.RNN) for layer in model.layers) else None
 
 
-def _traced(
-    model: keras.Model, recipe: InputRecipe, batch: int | None = None
-) -> tuple[Any, list[Any]]:
+def _traced(model: keras.Model, shapes: Shapes) -> tuple[Any, list[Any]]:
     import tensorflow as tf
 
     def call(*inputs: Any) -> Any:
         return {"output": model(list(inputs) if inputs[1:] else inputs[0], training=False)}
 
-    specs = [tf.TensorSpec(shape, name=name) for name, shape in input_shapes(recipe, batch).items()]
+    specs = [tf.TensorSpec(shape, name=name) for name, shape in shapes.items()]
     return tf.function(call, input_signature=specs, autograph=False), specs
 
 
@@ -73,13 +72,27 @@ def _converting(model: keras.Model, target: str) -> Iterator[None]:
             logger.setLevel(level)
 
 
+def for_recognition(model: keras.Model, recipe: InputRecipe) -> dict[str, bytes]:
+    """The parts of the fastest exact form that we have."""
+    if (cut := cut_at_sets(model)) is None:
+        return {"litert": to_litert(model, recipe)}
+    sets = keras.tree.flatten(cut.sets(np.zeros((1, 1, *recipe.item_shape), np.float32)))
+    shapes: Shapes = {f"set{place}": (None, *each.shape[1:]) for place, each in enumerate(sets)}
+    litert = _litert(cut.rest, shapes, ())
+    return {"litert": litert, "graph": cut.graph.encode(), "weights": cut.weights}
+
+
 def to_litert(model: keras.Model, recipe: InputRecipe, calibration: Sequence[Piece] = ()) -> bytes:
     """With `calibration` inputs, it computes in int8. It takes and gives float32 either way."""
+    return _litert(model, input_shapes(recipe, litert_batch(model)), calibration)
+
+
+def _litert(model: keras.Model, shapes: Shapes, calibration: Sequence[Piece]) -> bytes:
     import tensorflow as tf
     from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
     with _converting(model, "LiteRT"):
-        function = _traced(model, recipe, litert_batch(model))[0].get_concrete_function()
+        function = _traced(model, shapes)[0].get_concrete_function()
         frozen = convert_variables_to_constants_v2(function, lower_control_flow=False)
         converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen])
         if calibration:
@@ -97,7 +110,7 @@ def to_onnx(model: keras.Model, recipe: InputRecipe, calibration: Sequence[Piece
     from onnxruntime import quantization
 
     with _converting(model, "ONNX"):
-        graph, _ = tf2onnx.convert.from_function(*_traced(model, recipe), opset=17)
+        graph, _ = tf2onnx.convert.from_function(*_traced(model, input_shapes(recipe)), opset=17)
         if not calibration:
             return bytes(graph.SerializeToString())
         names = list(input_shapes(recipe))

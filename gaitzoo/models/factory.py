@@ -123,13 +123,9 @@ def load_model(model: StrPath, weights: StrPath | None = PRETRAINED, **architect
         config,
         backbone,
         trained,
-        _origin(checkpoint),
+        checkpoint.origin,
         checkpoint if checkpoint.record.graph else None,
     )
-
-
-def _origin(checkpoint: Checkpoint) -> str:
-    return f"{'run' if checkpoint.record.graph else PRETRAINED} {checkpoint.record.sha256[:12]}"
 
 
 def _weights_folder(weights: StrPath) -> Checkpoint:
@@ -182,7 +178,7 @@ def _from_run(run: Checkpoint) -> Loaded:
         return load_model(record.model, run.folder)
     model = restore_run(run)
     backbone = heads.without_head(model)
-    return Loaded(record.model, record.config, backbone, backbone, _origin(run), run, model)
+    return Loaded(record.model, record.config, backbone, backbone, run.origin, run, model)
 
 
 def _build(name: str, builder: Callable[..., Any], arguments: dict[str, Any]) -> keras.Model:

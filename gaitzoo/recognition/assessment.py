@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import keras
 import numpy as np
 
 from gaitzoo.catalog.results import read_results
@@ -14,19 +13,19 @@ from gaitzoo.datasets.splits import seen_walks
 from gaitzoo.evaluation.classification import score_classifier
 from gaitzoo.evaluation.matching import score
 from gaitzoo.evaluation.protocols import GALLERY, Protocol
-from gaitzoo.models.factory import Loaded
-from gaitzoo.models.inference import outputs
+from gaitzoo.recognition.engine import Engine, open_engine
 from gaitzoo.support.errors import GaitzooError
 
 CLIP_SECONDS = (0.5, 1, 2, 3, 4, 5)
 
 
 def assess(
-    loaded: Loaded, data: Dataset, protocol: Protocol, clip_fps: float | None
+    engine: Engine, data: Dataset, protocol: Protocol, clip_fps: float | None
 ) -> dict[str, Any]:
     tested = set(protocol.test_people(data))
-    everything = data.prepare(loaded.config.input.but(per="walk"))
-    trained = read_results(loaded.run.folder) if loaded.run else {"seen": [], "split": None}
+    everything = data.prepare(engine.recipe)
+    run = engine.checkpoint
+    trained = read_results(run.folder) if run else {"seen": [], "split": None}
     seen = seen_walks(everything, set(trained["seen"]), whole_people=trained["split"] == "people")
     chosen = np.array(
         [walk.subject in tested and protocol.role(walk) is not None for walk in everything.walks]
@@ -39,11 +38,10 @@ def assess(
             "has not trained on."
         )
     prepared, unseen = everything.select(np.flatnonzero(chosen)), ~seen[chosen]
-    embedder = loaded.embedder()
-    embeddings = outputs(embedder, prepared)
+    embeddings = engine.run(prepared)
     result = {
-        "model": loaded.name,
-        "weights": loaded.origin,
+        "model": engine.name,
+        "weights": engine.origin,
         "data": data.label,
         "seen_walks": int(seen.sum()),
         **score(embeddings, prepared.walks, protocol, unseen),
@@ -53,17 +51,19 @@ def assess(
             "their people are left out" if trained["split"] == "people" else "none is a probe"
         )
         result["description"] += f"; the run has seen {seen.sum()} of the walks, and {kept_out}"
-    if loaded.run_model is not None and loaded.run and (subjects := loaded.run.record.subjects):
+    if run and (subjects := run.record.subjects):
         # People of the same name in another dataset are other people, so some walk must be known.
         result["classification"] = (
-            _classify(loaded, data, subjects, trained["seen"]) if seen.any() else None
+            _classify(open_engine(run.folder, classify=True), data, subjects, trained["seen"])
+            if seen.any()
+            else None
         )
     if clip_fps is not None:
         result["clip_lengths"] = [
             {
                 "seconds": seconds,
                 **_with_clips(
-                    embedder,
+                    engine,
                     data,
                     prepared,
                     embeddings,
@@ -78,20 +78,20 @@ def assess(
 
 
 def _classify(
-    loaded: Loaded, data: Dataset, subjects: list[str], digests: Sequence[str]
+    engine: Engine, data: Dataset, subjects: list[str], digests: Sequence[str]
 ) -> dict[str, Any] | None:
-    prepared, known = data.prepare(loaded.config.input), set(subjects)
+    prepared, known = data.prepare(engine.recipe), set(subjects)
     fresh = ~seen_walks(prepared, set(digests), whole_people=False) & [
         subject in known for subject in prepared.subjects
     ]
     if not fresh.any():
         return None
     prepared = prepared.select(np.flatnonzero(fresh))
-    return score_classifier(outputs(loaded.model(), prepared), prepared.walks, subjects)
+    return score_classifier(engine.run(prepared), prepared.walks, subjects)
 
 
 def _with_clips(
-    embedder: keras.Model,
+    engine: Engine,
     data: Dataset,
     whole: Prepared,
     embeddings: np.ndarray,
@@ -108,7 +108,7 @@ def _with_clips(
     clips = replace(data, walks=list(places)).prepare(whole.recipe.but(clip=frames))
     cut = [places[walk] for walk in clips.walks]
     embeddings, can_probe = embeddings.copy(), np.zeros(len(whole), bool)
-    embeddings[cut], can_probe[cut] = outputs(embedder, clips), True
+    embeddings[cut], can_probe[cut] = engine.run(clips), True
     rows = score(embeddings, whole.walks, protocol, can_probe)["rows"]
     return {
         "frames": frames,

@@ -1,11 +1,9 @@
 """Reading a walk's images and arrays, and telling which kind of walk a file or folder is."""
 
 import os
-import pickle
 import warnings
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -14,6 +12,7 @@ from PIL import Image
 from gaitzoo.support.errors import UnusableWalkError
 from gaitzoo.support.files import StrPath, natural_key
 from gaitzoo.walks.alignment import is_inverted
+from gaitzoo.walks.pickles import unpickle_array
 from gaitzoo.walks.walk import Kind, Source
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".webp")
@@ -74,26 +73,6 @@ def to_uint8(array: np.ndarray) -> np.ndarray:
     return np.rint(values * scale).astype(np.uint8)
 
 
-class _ArrayUnpickler(pickle.Unpickler):
-    """Admits what rebuilds a NumPy array and nothing else, so a pickle cannot run code."""
-
-    ADMITTED = frozenset(
-        {
-            ("numpy", "ndarray"),
-            ("numpy", "dtype"),
-            ("numpy._core.multiarray", "_reconstruct"),
-            ("numpy._core.numeric", "_frombuffer"),
-            ("_codecs", "encode"),
-        }
-    )
-
-    def find_class(self, module: str, name: str) -> Any:
-        module = module.replace("numpy.core", "numpy._core")
-        if (module, name) not in self.ADMITTED:
-            raise pickle.UnpicklingError(f"it holds {module}.{name}, and only arrays are admitted")
-        return super().find_class(module, name)
-
-
 def read_array(source: Source) -> np.ndarray:
     """The numbers of a .npy or .pkl file, an array, or a function that makes one."""
     if not isinstance(source, Path):
@@ -103,7 +82,7 @@ def read_array(source: Source) -> np.ndarray:
             array = np.load(source, mmap_mode="r", allow_pickle=False)
         else:
             with source.open("rb") as file:
-                array = np.asarray(_ArrayUnpickler(file).load())
+                array = unpickle_array(file)
         if array.dtype.kind not in "buif":
             raise ValueError("it holds no array of numbers")
     except Exception as error:  # a damaged pickle can raise nearly anything
@@ -204,6 +183,10 @@ def array_kind(array: np.ndarray) -> Kind:
     if len(shape) == 3 and shape[2] in (2, 3) and shape[1] <= 136:
         return "keypoints"
     if len(shape) in (2, 3) and min(shape[-2:]) >= 8 and array.size:
+        if shape[-2] * shape[-1] > MAX_IMAGE_PIXELS:
+            raise UnusableWalkError(
+                f"its frames are over the limit of {MAX_IMAGE_PIXELS:,} pixels; scale them down"
+            )
         return "silhouettes" if len(shape) == 3 else "gei"
     raise UnusableWalkError(
         f"an array of shape {array.shape} is no walk; give (frames, height, width) silhouettes, "
