@@ -21,17 +21,19 @@ from gaitzoo.support.files import read_json, sha256, write_json
 
 ROOT = Path(__file__).parents[1]
 MANIFEST = ROOT / "weights/manifest.json"
-SILHOUETTE_SETS = [("casia-c", "casia_c"), ("casia-a", "casia_a"), ("psymo", "psymo")]
-KEYPOINT_SETS = [("psymo", "psymo_normal"), ("psymo", "psymo"), ("kinect", "kinect")]
+PSYMO, KTH = ("psymo", "psymo"), ("kth", "kth")
+SILHOUETTE_SETS = [("casia-c", "casia_c"), ("casia-a", "casia_a"), PSYMO]
+SETS = {
+    "keypoints": [("psymo", "psymo_normal"), PSYMO, ("kinect", "kinect")],
+    "both": [PSYMO, KTH],
+}
 
 
 def real_scores(name: str, folder: Path, baseline: str | None) -> list[dict]:
     real = Path(os.environ["GAITZOO_REAL_DATA"])
     scores = []
     keras.utils.set_random_seed(0)
-    for data, protocol in (
-        KEYPOINT_SETS if zoo_config(name).input.kind == "keypoints" else SILHOUETTE_SETS
-    ):
+    for data, protocol in SETS.get(zoo_config(name).input.kind, SILHOUETTE_SETS):
         trained, untrained = (
             gaitzoo.evaluate(name, real / data, protocol=protocol, weights=weights)["rows"]
             for weights in (folder, baseline)
@@ -55,8 +57,12 @@ def entry(name: str) -> dict:
     ships = "the whole model"
     if config.imagenet:
         ships = f"the layers from {plan.training.stages[-1]} on, over ImageNet's"
+    elif config.branches:
+        ships = f"a head for each fusion, over {' and '.join(config.branches)}"
     elif plan.last_layer:
         ships = f"the trunk, up to {plan.last_layer}"
+    shapes = [list(each.shape[1:]) for each in model.inputs]
+    branches = {each: sha256(folder.parent / each / WEIGHTS_FILE) for each in config.branches}
     return {
         "sha256": sha256(folder / WEIGHTS_FILE),
         "bytes": (folder / WEIGHTS_FILE).stat().st_size,
@@ -66,7 +72,8 @@ def entry(name: str) -> dict:
         "command": f"gaitzoo pretrain {name} --out DIR",
         "ships": ships,
         "parameters": model.count_params(),
-        "input": list(model.inputs[0].shape[1:]),
+        "input": shapes if config.branches else shapes[0],
+        **({"branches": branches} if branches else {}),
         "output": list(model.output_shape[1:]),
         "baseline": "ImageNet" if config.imagenet else "untrained",
         "scores": real_scores(name, folder, "imagenet" if config.imagenet else None),

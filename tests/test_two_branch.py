@@ -67,6 +67,14 @@ def test_frozen_branches_stay_as_they_were(three, tmp_path):
         run.predict(arrays["keypoints"])
 
 
+def test_the_report_plots_the_fused_features(three, tmp_path):
+    fused = gaitzoo.evaluate("two_branch", three, out=tmp_path)["fused"]
+    np.testing.assert_allclose(
+        fused["sim001"], gaitzoo.embed(three.walks[0], "two_branch").ravel(), atol=1e-5
+    )
+    assert "fused features" in (tmp_path / "report.html").read_text()
+
+
 def test_the_branches_can_train_too(three, tmp_path):
     settings = {"recipe": "paper", "epochs": 1, "steps": 1, "frames": 3, "augment": True}
     after = get_tensors(gaitzoo.train("two_branch", three, tmp_path, **settings).model)

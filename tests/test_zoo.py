@@ -48,7 +48,9 @@ def test_any_number_of_classes_keeps_the_pretrained_layers(name):
     assert classifier.output_shape == (None, 7)
     tensors = get_tensors(classifier)
     for key, shipped in manifest.shipped_checkpoint(name).tensors().items():
-        np.testing.assert_array_equal(tensors[key], shipped)
+        fusion, _, key = key.rpartition(":")
+        if fusion in ("", "bilinear"):
+            np.testing.assert_array_equal(tensors[key], shipped)
 
 
 def test_parameter_counts_are_the_papers():

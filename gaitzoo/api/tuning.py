@@ -35,7 +35,7 @@ class Study:
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder).expanduser()
-        self.results = read_versioned(self.folder / STUDY_FILE, STUDY_FORMAT)
+        self.results = read_versioned(self.folder / STUDY_FILE, STUDY_FORMAT, "trials", "best")
         self.trials: list[dict[str, Any]] = self.results["trials"]
         self.best: dict[str, Any] = self.results["best"]
         self.report = self.folder / REPORT_FILE

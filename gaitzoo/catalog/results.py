@@ -7,6 +7,7 @@ from gaitzoo.catalog.checkpoint import FORMAT
 from gaitzoo.support.files import read_versioned, write_json
 
 RESULTS_FILE = "results.json"
+_NEEDED = ("history", "validation", "test", "seconds")
 
 
 def write_results(folder: Path, results: dict[str, Any]) -> None:
@@ -14,7 +15,7 @@ def write_results(folder: Path, results: dict[str, Any]) -> None:
 
 
 def read_results(folder: Path) -> dict[str, Any]:
-    return read_versioned(folder / RESULTS_FILE, FORMAT)
+    return read_versioned(folder / RESULTS_FILE, FORMAT, *_NEEDED)
 
 
 def headline(results: dict[str, Any]) -> dict[str, Any]:

@@ -71,6 +71,7 @@ def workspace(out: StrPath, mark: str, job: dict[str, Any], overwrite: bool) -> 
         for path in sorted(space.results.iterdir(), key=lambda path: path.name == mark):
             remove(folder / path.name)
             path.replace(folder / path.name)
+        (work / "job.json").unlink()  # so that half-deleted work is never resumed
     remove(work)
 
 

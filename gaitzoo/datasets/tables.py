@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import defaultdict
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from gaitzoo.walks.walk import Walk
 TABLES = (".csv", ".tsv")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # rows
+MAX_LISTING_BYTES = 256 * 2**20
 _COLUMNS = {
     "path": ("path", "file", "folder", "filename", "filepath"),
     "subject": ("subject", "person", "subjectid", "personid"),
@@ -26,7 +27,7 @@ _COLUMNS = {
     "take": ("take",),
 }
 _NO_VALUE = ("-", "na", "n/a", "#n/a", "nan", "null")
-_POSE_ROW = re.compile(rb"^\W*([^,;\t]+[/\\][^,;\t]+)([,;\t])(?:[^;\t]*?\2){50}")
+_FIRST_CELL = re.compile(rb"([^,;\t]*)([,;\t])")
 
 
 def plain(text: str) -> str:
@@ -56,7 +57,15 @@ def read_listing(path: Path) -> tuple[list[Walk], dict[str, str]]:
             )
         subject = spellings.setdefault(plain(row["subject"]), row["subject"])
         name = row["path"].replace("\\", "/")
-        location = (path.parent / name).resolve()
+        try:
+            location = (path.parent / name).resolve()
+            present = location.exists()
+        except (OSError, ValueError) as error:
+            raise GaitzooError(f"{where}: {name[:80]!r} is no path. Mend it.") from error
+        if not present:
+            raise GaitzooError(
+                f"{where}: {location} does not exist. Paths start at the listing's folder."
+            )
         if location in listed:
             first, other = listed[location]
             if other != subject:
@@ -69,10 +78,6 @@ def read_listing(path: Path) -> tuple[list[Walk], dict[str, str]]:
         try:
             sources = as_walk(location).sources
         except UnusableWalkError as error:
-            if not location.exists():
-                raise GaitzooError(
-                    f"{where}: {location} does not exist. Paths start at the listing's folder."
-                ) from error
             skipped[name] = str(error)
             continue
         condition, view = plain(row.get("condition", "")), view_name(row.get("view", ""))
@@ -82,6 +87,8 @@ def read_listing(path: Path) -> tuple[list[Walk], dict[str, str]]:
 
 
 def _listing_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
+    if path.stat().st_size > MAX_LISTING_BYTES:
+        raise GaitzooError(f"{path} is over the limit of {MAX_LISTING_BYTES >> 20} MiB. Split it.")
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
         for separator in SEPARATORS:
@@ -131,22 +138,28 @@ def _named_cells(
     }
 
 
-def is_pose_table(path: Path) -> bool:
-    """Whether a CSV has rows of a frame's path and 51 numbers."""
-    if path.suffix.lower() not in TABLES:
-        return False
+def _first_pose_row(path: Path) -> tuple[int, str] | None:
+    """The place and the separator of the first row with a frame's path and 51 more cells."""
     with path.open("rb") as file:
-        return any(_POSE_ROW.match(line) for line in file.read(2**16).splitlines()[:HEADER_WITHIN])
+        lines = file.read(2**16).split(b"\n")[:HEADER_WITHIN]
+    for place, line in enumerate(lines):
+        match = _FIRST_CELL.match(line)
+        if match and re.search(rb"[/\\]", match[1]) and line.count(match[2]) >= 51:
+            return place, match[2].decode()
+    return None
+
+
+def is_pose_table(path: Path) -> bool:
+    return path.suffix.lower() in TABLES and _first_pose_row(path) is not None
 
 
 def read_pose_table(path: Path) -> dict[str, np.ndarray]:
     """Each walk's (frames, 17, 3) keypoints, with zeros for frames that have no row."""
     rows: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
+    first, separator = _first_pose_row(path) or (0, ",")
     with path.open("rb") as file:
-        start = list(islice(file, HEADER_WITHIN))
-        first, match = next((i, m) for i, line in enumerate(start) if (m := _POSE_ROW.match(line)))
-        text = (line.decode("utf-8-sig", "replace") for line in chain(start[first:], file))
-        reader = csv.reader(text, delimiter=match[2].decode(), skipinitialspace=True)
+        text = (line.decode("utf-8-sig", "replace") for line in islice(file, first, None))
+        reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
         try:
             for row in reader:
                 if any(cell.strip() for cell in row):

@@ -17,6 +17,7 @@ from gaitzoo.recognition.engine import Engine, open_engine
 from gaitzoo.support.errors import GaitzooError
 
 CLIP_SECONDS = (0.5, 1, 2, 3, 4, 5)
+SHOWN_PEOPLE = 3
 
 
 def assess(
@@ -58,6 +59,11 @@ def assess(
             if seen.any()
             else None
         )
+    if engine.recipe.kind == "both":
+        firsts = np.unique(prepared.subjects, return_index=True)[1][:SHOWN_PEOPLE]
+        result["fused"] = {
+            prepared.walks[i].subject: embeddings[i].ravel().tolist() for i in firsts
+        }
     if clip_fps is not None:
         result["clip_lengths"] = [
             {

@@ -9,11 +9,16 @@ def _summary(card: dict[str, Any]) -> str:
     return card["summary"] + (" (widths reconstructed)" if card.get("reconstructed") else "")
 
 
+def input_name(card: dict[str, Any]) -> str:
+    kind = card.get("input", {}).get("kind", "")
+    return {"phases": "silhouettes", "both": "silhouettes and keypoints"}.get(kind, kind)
+
+
 def zoo_table(cards: list[dict[str, Any]]) -> Table:
     rows = [
         [
             card["name"],
-            card.get("input", {}).get("kind", "").replace("phases", "silhouettes"),
+            input_name(card),
             number(card["weights"] and card["weights"]["bytes"] / 2**20),
             _summary(card),
         ]

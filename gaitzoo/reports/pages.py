@@ -74,6 +74,9 @@ def write_evaluation_report(path: Path, result: dict[str, Any]) -> None:
     if "points" in result:
         title = "Embeddings of ten people's GEIs, on their two principal axes"
         blocks.append(Pictures(title, [plots.real_and_generated(result["points"])]))
+    if "fused" in result:
+        title = "The fused features of one walk of each of some people"
+        blocks.append(Pictures(title, [plots.fused_features(result["fused"])]))
     if result["matrices"]:
         blocks.append(
             Pictures(

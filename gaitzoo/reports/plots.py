@@ -150,6 +150,24 @@ def clip_lengths(clips: list[dict[str, Any]]) -> Figure:
     return figure
 
 
+def fused_features(vectors: dict[str, list[float]]) -> Figure:
+    """The paper's Figure 16: each vector in two normalisations, and its five ends on each side."""
+    figure = Figure((10, 5), layout="constrained")
+    rows = figure.subplots(2, 2, width_ratios=(5, 2), sharey="row")
+    for person, values in vectors.items():
+        vector = np.array(values)
+        min_max = (vector - vector.min()) / (np.ptp(vector) or 1)
+        z_score = (vector - vector.mean()) / (vector.std() or 1)
+        for (curve, ends), scaled in zip(rows, (min_max, z_score), strict=True):
+            curve.plot(scaled, linewidth=0.7)
+            ends.plot(np.sort(scaled)[::-1][[*range(5), *range(-5, 0)]], "o", label=person[:20])
+    for (curve, ends), name in zip(rows, ("Min-max", "Z-score"), strict=True):
+        curve.set(xlabel="Feature", ylabel=name)
+        ends.set_xticks([2, 7], ["five largest", "five smallest"])
+    rows[0, 1].legend()
+    return figure
+
+
 def trials(study: dict[str, Any]) -> Figure:
     """Validation accuracy (above) and time (below) against each setting."""
     finished = [trial for trial in study["trials"] if trial["status"] == "finished"]

@@ -84,7 +84,7 @@ def read_json(path: Path) -> Any:
         raise GaitzooError(f"{path} cannot be read as JSON: {error}.") from error
 
 
-def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+def read_versioned(path: Path, newest: int, *needed: str) -> dict[str, Any]:
     """A stored JSON record, unless a later release wrote it."""
     content = read_json(path)
     if not isinstance(content, dict) or not isinstance(content.get("format"), int):
@@ -94,6 +94,8 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
             f"{path} has format {content['format']}, and this gaitzoo reads up to {newest}. "
             "Upgrade gaitzoo."
         )
+    if missing := [key for key in needed if key not in content]:
+        raise GaitzooError(f"{path} is damaged: it lacks {missing[0]!r}. Restore a copy.")
     return content
 
 

@@ -81,8 +81,7 @@ def read_array(source: Source) -> np.ndarray:
         if source.suffix.lower() == ".npy":
             array = np.load(source, mmap_mode="r", allow_pickle=False)
         else:
-            with source.open("rb") as file:
-                array = unpickle_array(file)
+            array = unpickle_array(source)
         if array.dtype.kind not in "buif":
             raise ValueError("it holds no array of numbers")
     except Exception as error:  # a damaged pickle can raise nearly anything

@@ -4,10 +4,15 @@ A pickle names functions to call. Here each name that an array needs gets a stan
 keeps numbers, and any other is refused, so that not even NumPy's own code is called by the file.
 """
 
+import io
 import pickle
-from typing import Any, BinaryIO
+import pickletools
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+
+MAX_BYTES = 2**30
 
 
 class _Type:
@@ -53,13 +58,19 @@ class _Unpickler(pickle.Unpickler):
         return stand_in
 
 
-def unpickle_array(file: BinaryIO) -> np.ndarray:
+def unpickle_array(path: Path) -> np.ndarray:
     """A pickled array, or list of arrays."""
-    content = _Unpickler(file).load()
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"over the limit of {MAX_BYTES >> 30} GiB; save it as .npy")
+    data = path.read_bytes()
+    for operation, place, _ in pickletools.genops(data):  # or Python would reserve what it asks
+        if operation.name.endswith("PUT") and (place or 0) > len(data):
+            raise ValueError("it is damaged")
+    content = _Unpickler(io.BytesIO(data)).load()
     if isinstance(content, _Array):
         return content.values
     if not isinstance(content, list) or not all(isinstance(each, _Array) for each in content):
         raise ValueError("it holds no array of numbers")
-    if sum(each.values.nbytes for each in content) > 2**30 + file.tell():
-        raise ValueError("it repeats its frames past a GiB")
+    if sum(each.values.nbytes for each in content) > MAX_BYTES:
+        raise ValueError(f"it repeats its frames past {MAX_BYTES >> 30} GiB")
     return np.stack([each.values for each in content])
