@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from wrapt import register_post_import_hook
+
 _HOMES = {
     "Dataset": "api.data",
     "GaitzooError": "support.errors",
@@ -62,6 +64,15 @@ if TYPE_CHECKING:
     from gaitzoo.gallery.gallery import Gallery as Gallery
     from gaitzoo.recognition.run import Run as Run
     from gaitzoo.support.errors import GaitzooError as GaitzooError
+
+
+def _register_with_keras(_: object) -> None:
+    """So that `keras.saving.load_model` knows our layers and losses in any process."""
+    import_module("gaitzoo.layers")
+    import_module("gaitzoo.training.losses")
+
+
+register_post_import_hook(_register_with_keras, "keras")
 
 
 def __getattr__(name: str) -> Any:

@@ -58,12 +58,12 @@ def write_video(path, frames, rate=25, codec="libx264", rotation=0):
     with av.open(str(path), "w") as container:
         options = {"preset": "ultrafast", "crf": "16"} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate, options)
-        stream.bit_rate = 0 if options else 2_000_000
+        stream.codec_context.bit_rate = 0 if options else 2_000_000
         if rotation:
             stream.set_display_rotation(rotation)
         for number, frame in enumerate(frames):
             if not number:
-                stream.height, stream.width = frame.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.shape[:2]
             picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame), "rgb24")
             container.mux(stream.encode(picture))
         container.mux(stream.encode())

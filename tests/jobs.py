@@ -40,7 +40,7 @@ def _small_model():
 
     state.SAVE_EVERY = 0
 
-    @gaitzoo.register("small", search={"learning_rate": [0.01, 0.001, 0.003]})
+    @gaitzoo.register("small", search={"learning_rate": [0.01, 0.001]})
     def build():
         inputs = keras.Input((16, 12, 1))
         return keras.Model(inputs, keras.layers.Dense(8)(keras.layers.Flatten()(inputs / 255)))

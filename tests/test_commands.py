@@ -1,5 +1,6 @@
 """The command line and the examples, each in a new process."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from helpers import answer, command
 
 import gaitzoo
+from gaitzoo.training.losses import TripletLoss
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
 
@@ -44,6 +46,30 @@ def test_a_registered_models_run_reloads_without_its_function(run, three):
     path = three.walks[0].sources["silhouettes"]
     (result,) = answer("predict", run.folder, path)
     assert result["probability"] == pytest.approx(run.predict(path)["probability"], abs=1e-5)
+
+
+@pytest.mark.parametrize("imports", ["gaitzoo, keras", "tensorflow, keras, gaitzoo"])
+def test_a_saved_keras_model_reloads_in_a_new_process(imports, tmp_path):
+    model = gaitzoo.load("stride")
+    model.compile("adam", TripletLoss())
+    model.save(tmp_path / "a.keras")
+    code = f"import {imports}; print(keras.saving.load_model('a.keras').output_shape)"
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert output == "(None, 8, 128)\n"
+
+
+def test_odd_names_and_paths_stay_text(three, tmp_path):
+    home, names = tmp_path / "mes données 歩行", ["<b>x</b>", "../x", "=1+1"]
+    shutil.copytree(three.origin, home / "walks [1]")
+    rows = [f"walks [1]\\{w.name};{names[three.subjects.index(w.subject)]}\r\n" for w in three]
+    (home / "my list.csv").write_text("".join(["Path;Subject\r\n", *rows]), "utf-8-sig", newline="")
+    data = gaitzoo.load_dataset(home / "my list.csv")
+    study = gaitzoo.tune("alotaibi_cnn", data, home / "étude 1", max_trials=1, epochs=1)
+    (result,) = answer("predict", study.run.folder, home / "walks [1]" / three.walks[0].name)
+    assert {each["name"] for each in result["candidates"]} == set(names)
+    assert list(tmp_path.iterdir()) == [home] and len(list(home.iterdir())) == 3
+    assert "=" not in (study.folder / "trials.csv").read_text()
+    assert "<b>x" not in study.report.read_text() + study.run.report.read_text()
 
 
 def test_embed_keeps_the_order_of_its_arguments(three, tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import gaitzoo
 from gaitzoo.support.errors import UnusableWalkError
-from gaitzoo.walks.files import as_walk
+from gaitzoo.walks.given import as_walk
 from gaitzoo.walks.joints import BONES, REGIONS
 from gaitzoo.walks.recipes import InputRecipe
 

@@ -85,7 +85,7 @@ def test_every_model_trains_a_step_on_jax(eight):
     output = subprocess.check_output(
         [sys.executable, "-c", EVERY_MODEL, eight.origin],
         text=True,
-        env=os.environ | {"KERAS_BACKEND": "jax"},
+        env=os.environ | {"KERAS_BACKEND": "jax", "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"},
     )
     assert output.splitlines() == [f"{name} jax" for name in gaitzoo.catalog.registry.zoo_names()]
 

@@ -1,4 +1,5 @@
 import csv
+import weakref
 
 import keras_tuner
 import pytest
@@ -10,6 +11,7 @@ from gaitzoo.catalog.config import Settings
 from gaitzoo.catalog.registry import zoo_config, zoo_names
 from gaitzoo.reports.tables import comparison_tables
 from gaitzoo.training import stages
+from gaitzoo.training.job import Job
 from gaitzoo.tuning.space import one_at_a_time, read_space, resolve_space
 from gaitzoo.tuning.study import best_trial
 
@@ -90,6 +92,19 @@ def test_a_study_outlives_a_kill_and_a_diverged_trial(
     with (tmp_path / "trials.csv").open() as file:
         assert [row["trial"] for row in csv.DictReader(file)] == ["1", "2", "3", "4"]
     assert "quick recipe" in study.report.read_text()
+
+
+def test_no_trials_model_stays_in_memory(tiny, three, tmp_path, monkeypatch):
+    models, alive, original = [], [], Job.new_model
+
+    def noted(job, settings):
+        alive.append(sum(model() is not None for model in models))
+        models.append(weakref.ref(made := original(job, settings)))
+        return made
+
+    monkeypatch.setattr(Job, "new_model", noted)
+    gaitzoo.tune(tiny, three, tmp_path, epochs=1, steps=1)
+    assert alive == [0, 0, 0]
 
 
 def test_the_hypermodel_works_with_a_users_own_tuner(tiny, three, tmp_path):

@@ -1,4 +1,4 @@
-"""The zoo's own Keras layers. Import this package before `keras.saving.load_model`."""
+"""The zoo's own Keras layers. Importing this package registers them all."""
 
 from gaitzoo.layers import attention, frames, fusion, mirror, parts, regions, response, views
 

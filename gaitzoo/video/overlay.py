@@ -29,14 +29,15 @@ def write_overlay(video: Path, walkers: Sequence[Walker], out: Path) -> None:
                 seen[each.number].append((each, label, COLOURS[place % len(COLOURS)]))
     with out.open("wb") as file, av.open(file, "w", "mp4") as container:
         stream = container.add_stream("libx264", 25, {"preset": "veryfast"})
-        stream.codec_context.time_base = _TICK
+        encoder = stream.codec_context
+        encoder.time_base = _TICK
         for frame in read_video(video):
             if not frame.number:
                 zoom = max(MIN_SIDE / max(frame.pixels.shape), 1)
-                stream.height, stream.width = (
+                encoder.height, encoder.width = (
                     2 * round(zoom * side / 2) for side in frame.pixels.shape[:2]
                 )
-            pixels = cv2.resize(frame.pixels, (stream.width, stream.height))
+            pixels = cv2.resize(frame.pixels, (encoder.width, encoder.height))
             for each, label, colour in seen[frame.number]:
                 _draw(pixels, each, zoom, label, colour)
             picture = av.VideoFrame.from_ndarray(pixels.astype(np.uint8, copy=False), "rgb24")

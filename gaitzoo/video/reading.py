@@ -43,8 +43,10 @@ def _frames(path: Path) -> Iterator[Frame]:
             if not container.streams.video:
                 raise UnusableWalkError("it has no picture; give a video")
             stream = container.streams.video[0]
-            _check_limits(stream, (container.duration or 0) / av.time_base)
-            stream.thread_type, stream.thread_count = "AUTO", thread_count()
+            if (decoder := stream.codec_context) is None:
+                raise UnusableWalkError("its codec is unknown; convert it to H.264")
+            _check_limits(decoder, (container.duration or 0) / av.time_base)
+            decoder.thread_type, decoder.thread_count = "AUTO", thread_count()
             reformatter = VideoReformatter()
             for time, picture in _thinned(_decoded(container, stream, path), stream):
                 _check_limits(picture, time)
@@ -60,8 +62,6 @@ def _frames(path: Path) -> Iterator[Frame]:
 
 
 def _check_limits(picture: Any, seconds: float) -> None:
-    if getattr(picture, "codec_context", True) is None:
-        raise UnusableWalkError("its codec is unknown; convert it to H.264")
     if picture.width * picture.height > MAX_IMAGE_PIXELS:
         raise UnusableWalkError(
             f"its frames are over the limit of {MAX_IMAGE_PIXELS:,} pixels; scale it down"
