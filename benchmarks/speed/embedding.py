@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import cost, header, opengait, row
+from timing import by_turns, cost, header, opengait, row
 
 import gaitzoo
 from gaitzoo.catalog.registry import zoo_config
@@ -30,15 +30,17 @@ def main() -> None:
         for frames, theirs in OPENGAIT.items():
             silhouettes = walk(frames)["silhouettes"]
             (inputs,) = gaitzoo.model_inputs(silhouettes, name)
-            whole = cost(partial(gaitzoo.embed, silhouettes, name), 25)
-            row(
-                f"`embed`, `{name}`, {frames} frames", whole, "OpenGait's GaitSet", opengait(theirs)
-            )
+            works = [
+                partial(gaitzoo.embed, silhouettes, name),
+                partial(network.predict_on_batch, inputs),
+                partial(model.predict, inputs, verbose=0),
+            ]
+            whole, alone, predict = by_turns(works, 9)
+            label = f"`embed`, `{name}`, {frames} frames"
+            row(label, whole, "OpenGait's GaitSet", opengait(theirs))
             if name == "gaitset":
-                alone = cost(partial(network.predict_on_batch, inputs), 25)
-                predict = cost(partial(model.predict, inputs, verbose=0), 25).seconds
-                row("the same", whole, "`model.predict`", predict)
-                row("its network alone", alone, "`model.predict`", predict)
+                row("the same", whole, "`model.predict`", predict.seconds)
+                row("its network alone", alone, "`model.predict`", predict.seconds)
         longer = cost(partial(gaitzoo.embed, [silhouettes] * 10, name), 3)
         row(f"`embed`, `{name}`, ten such walks", longer, "ten times one", 10 * whole.seconds)
     for name in gaitzoo.list_models():

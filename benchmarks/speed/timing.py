@@ -53,6 +53,14 @@ def cost(work: Work, repeats: int = 0) -> Cost:
     return Cost(float(np.median([_seconds(work) for _ in range(repeats)] or first)), peak)
 
 
+def by_turns(works: list[Work], repeats: int) -> list[Cost]:
+    """Several works' medians, from short runs in turn, so that a busy moment slows all alike."""
+    firsts = [cost(work) for work in works]
+    times = [[cost(work, 3).seconds for work in works] for _ in range(repeats)]
+    medians = np.median(times, axis=0)
+    return [Cost(float(own), first.mebibytes) for own, first in zip(medians, firsts, strict=True)]
+
+
 @cache
 def gflops() -> float:
     square = np.ones((2048, 2048), np.float32)

@@ -1,5 +1,6 @@
 """The manifest of shipped weights, and the model cards made from it."""
 
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ def read_manifest() -> dict[str, Any]:
     return read_json(weights_folder() / "manifest.json")
 
 
+@cache
 def shipped_record(name: str) -> Checkpoint:
     """A zoo model's pretrained checkpoint, whose weights are not read yet."""
     return Checkpoint.open(weights_folder() / name)

@@ -28,9 +28,10 @@ class UserModel:
 user_models: dict[str, UserModel] = {}
 
 
-def zoo_names() -> list[str]:
-    files = resources.files("gaitzoo_configs").iterdir()
-    return sorted(file.name.removesuffix(".yaml") for file in files if file.name.endswith(".yaml"))
+@cache
+def zoo_names() -> tuple[str, ...]:
+    names = [file.name for file in resources.files("gaitzoo_configs").iterdir()]
+    return tuple(sorted(name.removesuffix(".yaml") for name in names if name.endswith(".yaml")))
 
 
 def list_models() -> list[str]:

@@ -1,6 +1,7 @@
 """A converted model: its file in the cache, and running it without Keras."""
 
 import zipfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from pathlib import Path
@@ -20,8 +21,9 @@ class Converted:
 
     def __init__(self, name: str, parts: dict[str, bytes]) -> None:
         self.name = name
-        self._model = LiteModel(parts["litert"])
         self._frames = _PerFrame(parts["graph"], parts["weights"]) if "graph" in parts else None
+        # Little is left after the frames, and idle threads of LiteRT would spin through them.
+        self._model = LiteModel(parts["litert"], 1 if self._frames else MAX_THREADS)
 
     def predict_on_batch(self, x: Any) -> np.ndarray:
         if self._frames:
@@ -40,26 +42,30 @@ class _PerFrame:
         self._net.load_param_mem(graph.decode())
         self._net.load_model_mem(weights)
         self._sets = [blob.name for blob in self._net.blobs() if blob.name.startswith("set")]
+        self._helpers = min(thread_count(), MAX_THREADS) - 1
+        self._pool = ThreadPoolExecutor(MAX_THREADS)
 
     def maxima(self, frames: np.ndarray) -> list[np.ndarray]:
         """For each set, the (h, w, c) maximum over (frames, h, w, c)."""
-        planes = np.ascontiguousarray(frames.transpose(0, 3, 1, 2), np.float32)
-        shares = np.array_split(planes, min(thread_count(), MAX_THREADS, len(planes)))
-        with ThreadPoolExecutor(len(shares)) as pool:
-            found = pool.map(lambda share: reduce(_larger, map(self._one, share)), shares)
-            return [each.transpose(1, 2, 0) for each in reduce(_larger, found)]
+        coming = iter(list(np.ascontiguousarray(frames.transpose(0, 3, 1, 2), np.float32)))
+        helpers = [self._pool.submit(self._maxima, coming) for _ in range(self._helpers)]
+        shares = [self._maxima(coming), *(helper.result() for helper in helpers)]
+        by_set = zip(*filter(None, shares), strict=True)
+        return [reduce(np.maximum, each).transpose(1, 2, 0) for each in by_set]
 
-    def _one(self, frame: np.ndarray) -> list[np.ndarray]:
-        with self._net.create_extractor() as extractor:
+    def _maxima(self, frames: Iterator[np.ndarray]) -> list[np.ndarray]:
+        """Over the frames that this thread gets to first."""
+        largest: list[np.ndarray] = []
+        for frame in frames:
+            extractor = self._net.create_extractor()
             extractor.input("frame", self._matrix(frame).clone())
-            results = [extractor.extract(name) for name in self._sets]
-        if any(failed for failed, _ in results):
-            raise MemoryError
-        return [np.array(values) for _, values in results]
-
-
-def _larger(first: list[np.ndarray], second: list[np.ndarray]) -> list[np.ndarray]:
-    return [np.maximum(own, other, out=own) for own, other in zip(first, second, strict=True)]
+            failures, results = zip(*map(extractor.extract, self._sets), strict=True)
+            if any(failures):
+                raise MemoryError
+            largest = largest or [np.array(each) for each in results]
+            for own, each in zip(largest, results, strict=True):
+                np.maximum(own, np.asarray(each), out=own)
+        return largest
 
 
 def write_converted(path: Path, parts: dict[str, bytes]) -> None:

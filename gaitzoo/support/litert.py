@@ -13,11 +13,11 @@ MAX_THREADS = 8
 class LiteModel:
     """Inputs and outputs are in the file's order."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, threads: int = MAX_THREADS) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
         self._interpreter = Interpreter(
-            model_content=content, num_threads=min(thread_count(), MAX_THREADS)
+            model_content=content, num_threads=min(thread_count(), threads)
         )
         inputs = self._interpreter.get_input_details()
         self._inputs = [each["index"] for each in inputs]

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from gaitzoo.support.errors import GaitzooError, UnusableWalkError, unknown
@@ -84,7 +85,12 @@ def _tracks(path: Path, method: str, background: Path | None) -> Iterator[Track]
         return
     frames = read_video(path)
     first = next(frames)  # a file that is no video must not start the model's download
-    yield from pose_tracks(chain([first], frames), _pose_model())
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)  # the crops are small, and its threads would only hinder the model's
+    try:
+        yield from pose_tracks(chain([first], frames), _pose_model())
+    finally:
+        cv2.setNumThreads(threads)
 
 
 def main_walker(path: Path) -> Walker:
