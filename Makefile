@@ -7,7 +7,7 @@ demo: $(VENV)/installed
 	$(VENV)/bin/gaitzoo demo
 
 test: $(VENV)/installed
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest --numprocesses 2 --dist worksteal
 
 lint: $(VENV)/installed
 	$(VENV)/bin/ruff check .

@@ -1,8 +1,8 @@
-"""Ship a checkpoint: python benchmarks/ship.py MODEL [CHECKPOINT]
+"""Ship a checkpoint: python benchmarks/ship.py [MODEL [CHECKPOINT]]
 
 Copies what `gaitzoo pretrain` wrote into weights/, scores it beside its untrained self on the
-real development sets in $GAITZOO_REAL_DATA, and rewrites the manifest and the table in
-docs/models.md. Without CHECKPOINT, the shipped weights are scored again.
+real development sets in $GAITZOO_REAL_DATA, and rewrites the manifest and the tables made
+from it. Without CHECKPOINT, the shipped weights are scored again; without MODEL, nothing is.
 """
 
 import os
@@ -17,6 +17,7 @@ import numpy as np
 import gaitzoo
 from gaitzoo.catalog.checkpoint import RECORD_FILE, WEIGHTS_FILE
 from gaitzoo.catalog.registry import zoo_config
+from gaitzoo.reports.cards import zoo_table
 from gaitzoo.support.files import read_json, sha256, write_json
 
 ROOT = Path(__file__).parents[1]
@@ -112,25 +113,26 @@ def markdown(models: dict[str, dict]) -> str:
     return "\n".join(lines)
 
 
-def main(name: str, checkpoint: str | None = None) -> None:
-    if checkpoint:
+def zoo(models: dict[str, dict]) -> str:
+    table = zoo_table([{**gaitzoo.model_card(n), "weights": entry} for n, entry in models.items()])
+    rows = [table.header, ["---"] * 4, *([f"`{name}`", *rest] for name, *rest in table.rows)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def main(name: str | None = None, checkpoint: str | None = None) -> None:
+    manifest = read_json(MANIFEST)
+    if name and checkpoint:
         (ROOT / "weights" / name).mkdir(exist_ok=True)
         for file in (RECORD_FILE, WEIGHTS_FILE):
             shutil.copyfile(Path(checkpoint) / file, ROOT / "weights" / name / file)
-    shipped = entry(name)
-    manifest = read_json(MANIFEST)
-    manifest["models"] = dict(sorted({**manifest["models"], name: shipped}.items()))
-    write_json(MANIFEST, manifest)
-    page, table = ROOT / "docs/models.md", markdown(manifest["models"])
-    page.write_text(
-        re.sub(
-            r"(<!-- scores -->\n).*(<!-- end -->)",
-            rf"\1{table}\2",
-            page.read_text(),
-            flags=re.DOTALL,
-        )
-    )
-    print(markdown({name: shipped}))
+    if name:
+        manifest["models"] = dict(sorted({**manifest["models"], name: entry(name)}.items()))
+        write_json(MANIFEST, manifest)
+        print(markdown({name: manifest["models"][name]}))
+    for page, table in ((ROOT / "docs/models.md", markdown), (ROOT / "README.md", zoo)):
+        pattern, new = r"(<!-- from the manifest -->\n).*(<!-- end -->)", table(manifest["models"])
+        text = re.sub(pattern, rf"\1{new}\2", page.read_text("utf-8"), flags=re.DOTALL)
+        page.write_text(text, "utf-8")
 
 
 if __name__ == "__main__":

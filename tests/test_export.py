@@ -37,6 +37,12 @@ def test_int8_is_smaller_and_close(form, three, tmp_path):
     assert done["bytes"] < 1.3e6 and 0 < np.linalg.norm(found - exact) / np.linalg.norm(exact) < 0.2
 
 
+def test_keypoints_are_quantised_only_for_onnx(tmp_path):
+    with pytest.raises(GaitzooError, match="Export to ONNX"):
+        gaitzoo.export("pose_lstm", tmp_path / "m.tflite", int8=True)
+    assert 0 < gaitzoo.export("pose_lstm", tmp_path / "m.onnx", int8=True)["error"] < 0.1
+
+
 def test_a_classifier_exports_with_its_names(run, three, tmp_path):
     done = answer("export", run.folder, "--out", tmp_path / "run.onnx")
     (inputs,) = gaitzoo.model_inputs(three.walks[0], run)

@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from gaitzoo.evaluation import scores
 from gaitzoo.evaluation.distances import Reference
 from gaitzoo.evaluation.protocols import GALLERY, POOLED, Protocol
+from gaitzoo.support.cores import MAX_THREADS, thread_count
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import natural_key
 from gaitzoo.walks.walk import Walk
@@ -31,6 +34,12 @@ class _Tally:
     genuine: np.ndarray = field(default_factory=lambda: np.zeros(BINS, int))
     pairs: np.ndarray = field(default_factory=lambda: np.zeros(BINS, int))
 
+    def add(self, other: "_Tally") -> None:
+        self.genuine += other.genuine
+        self.pairs += other.pairs
+        for cell, blocks in other.cells.items():
+            self.cells[cell] += blocks
+
     def joined(self) -> dict[Cell, list[np.ndarray]]:
         """For each cell that has any: the probes, their ranks and their precisions."""
         cells = {
@@ -38,6 +47,9 @@ class _Tally:
             for cell, blocks in self.cells.items()
         }
         return {cell: arrays for cell, arrays in cells.items() if len(arrays[0])}
+
+
+Tallies = dict[tuple[str, bool], _Tally]  # by the probes' set, and whether the views are the same
 
 
 def score(
@@ -119,8 +131,8 @@ def _tally(
     views: np.ndarray,
     people: np.ndarray,
     absent_are_errors: bool,
-) -> dict[tuple[str, bool], _Tally]:
-    """Match every probe in every gallery view. Keys are the probes' set, and "the same view"."""
+) -> Tallies:
+    """Match every probe in every gallery view."""
     groups = defaultdict(list)
     for place, (role, view) in enumerate(zip(roles, views, strict=True)):
         if role is not None:
@@ -129,11 +141,10 @@ def _tally(
     reference = Reference(embeddings, np.concatenate(list(galleries.values())))
     owners = [people[gallery] for gallery in galleries.values()]
     edges = np.cumsum([len(each) for each in owners])[:-1]
-    tallies: dict[tuple[str, bool], _Tally] = defaultdict(_Tally)
     bins_a_unit = np.float32((BINS - 1) / _farthest(embeddings))
-    probes = [place for group in groups.values() for place in group]
-    for start in range(0, len(probes), PROBES_AT_ONCE):
-        block = np.array(probes[start : start + PROBES_AT_ONCE])
+
+    def match(block: np.ndarray) -> Tallies:
+        tallies: Tallies = defaultdict(_Tally)
         to_views = np.split(reference.distances(embeddings[block]), edges, axis=1)
         first = 0
         for (name, view), members in groupby(block, lambda place: (roles[place], views[place])):
@@ -149,7 +160,18 @@ def _tally(
                 tally.genuine += np.bincount(bins[same], minlength=BINS)
                 tally.pairs += np.bincount(bins.ravel(), minlength=BINS)
             first += len(own)
-    return tallies
+        return tallies
+
+    probes = np.array([place for group in groups.values() for place in group], int)
+    threads = min(thread_count(), MAX_THREADS)
+    blocks = np.array_split(probes, threads * (len(probes) // (threads * PROBES_AT_ONCE) + 1))
+    total: Tallies = defaultdict(_Tally)
+    # A block for each core, since BLAS would share out only the products.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+        for tallies in pool.map(match, blocks):
+            for key, tally in tallies.items():
+                total[key].add(tally)
+    return total
 
 
 def by_probe_view(matrix: dict[str, Any]) -> dict[str, float]:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from gaitzoo.support.cores import thread_count
+from gaitzoo.support.cores import MAX_THREADS, thread_count
 from gaitzoo.support.files import atomic
-from gaitzoo.support.litert import MAX_THREADS, LiteModel
+from gaitzoo.support.litert import LiteModel
 
 _ROUNDING = ("fp16_storage", "fp16_packed", "fp16_arithmetic", "bf16_storage", "bf16_packed")
 

@@ -30,6 +30,11 @@ def export_model(
     if not conversion.can_convert():
         raise GaitzooError("Exporting needs the TensorFlow backend. Set KERAS_BACKEND=tensorflow.")
     model, recipe = loaded.run_model or loaded.embedder(), loaded.config.input
+    if int8 and form == "litert" and recipe.kind in ("keypoints", "both"):
+        raise GaitzooError(
+            "LiteRT's int8 would also round the keypoints, which are too fine for that. "
+            "Export to ONNX, or leave int8 out."
+        )
     examples = _examples(recipe, calibration, CALIBRATION_INPUTS) if int8 else []
     cut = [[x[:CALIBRATION_FRAMES] for x in each] for each in examples]
     convert = conversion.to_onnx if form == "onnx" else conversion.to_litert

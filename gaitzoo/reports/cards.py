@@ -19,7 +19,7 @@ def zoo_table(cards: list[dict[str, Any]]) -> Table:
         [
             card["name"],
             input_name(card),
-            number(card["weights"] and card["weights"]["bytes"] / 2**20),
+            f"{card['weights']['bytes'] / 2**20:.2f}" if card["weights"] else "",
             _summary(card),
         ]
         for card in cards

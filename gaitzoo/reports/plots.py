@@ -105,7 +105,7 @@ def cmc(result: dict[str, Any]) -> Figure:
             ".-",
             label=f"{row['probes']}, {row['views']} views",
         )
-    axis.set(xlabel="Rank", ylabel="Probes matched (%)")
+    axis.set(xlabel="Rank", ylabel="Probes matched (%)", ylim=(min(axis.get_ylim()[0], 90), 101))
     axis.xaxis.set_major_locator(MaxNLocator(integer=True))
     axis.legend()
     return figure

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
+MAX_THREADS = 8  # for one piece of work, which is small
 
 
 def thread_count() -> int:

@@ -5,9 +5,7 @@ from threading import Lock
 
 import numpy as np
 
-from gaitzoo.support.cores import thread_count
-
-MAX_THREADS = 8
+from gaitzoo.support.cores import MAX_THREADS, thread_count
 
 
 class LiteModel:
