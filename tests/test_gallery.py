@@ -1,4 +1,5 @@
 import io
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -43,6 +44,13 @@ def test_the_enrolled_are_named_and_strangers_are_not(gallery):
     probe, *enrolled = gaitzoo.embed([walk(1, 2), walk(1), walk(1, 1)])
     expected = distances(probe[None], np.stack(enrolled)).min()
     assert known["candidates"][0]["distance"] == pytest.approx(expected, abs=0.05)
+
+
+def test_an_unreadable_frame_is_reported(three, tmp_path, capsys):
+    folder = shutil.copytree(three.walks[0].sources["silhouettes"], tmp_path / "walk")
+    (folder / "0007.png").write_bytes(b"cut short")
+    assert Gallery(tmp_path / "a.db").enroll("Ana", folder)["added"] == 1
+    assert "1 unreadable frames (first: " in capsys.readouterr().err
 
 
 def test_one_person_is_enough(tmp_path):
@@ -135,6 +143,8 @@ def test_passes_of_different_people_are_not_named(gallery):
 def test_calibration(gallery):
     with pytest.raises(GaitzooError, match="needs 20 walks"):
         gallery.calibrate()
+    with pytest.raises(GaitzooError, match="of strangers or more; received 1"):
+        gallery.calibrate(0.2, walk(20))
     strangers = [walk(person) for person in range(20, 49)]
     result = gallery.calibrate(0.2, strangers)
     accepted = [each["name"] for each in Gallery(gallery.path).identify(strangers)]

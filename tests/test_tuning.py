@@ -9,7 +9,7 @@ import gaitzoo
 from gaitzoo import GaitzooError
 from gaitzoo.catalog.config import Settings
 from gaitzoo.catalog.registry import zoo_config, zoo_names
-from gaitzoo.reports.tables import comparison_tables
+from gaitzoo.reports.tables import comparison_tables, write_trials_csv
 from gaitzoo.training import stages
 from gaitzoo.training.job import Job
 from gaitzoo.tuning.space import one_at_a_time, read_space, resolve_space
@@ -39,6 +39,13 @@ def test_a_space_is_changed_by_a_file_or_pinned_by_a_setting(tmp_path):
     assert space == {"dropout": [0.1, 0.2], "learning_rate": [0.001, 0.01], "optimizer": ["sgd"]}
     with pytest.raises(GaitzooError, match="Did you mean 'dropout'"):
         resolve_space(default, {"drop_out": [0.1]}, {}, Settings())
+
+
+def test_a_searched_name_is_no_formula_in_the_csv(tmp_path):
+    trials = [{"trial": 1, "values": {"expand": name, "dropout": 0.1}} for name in ("=1+1", "gan")]
+    write_trials_csv(tmp_path / "a.csv", {"space": ["expand", "dropout"], "trials": trials})
+    rows = list(csv.reader((tmp_path / "a.csv").read_text().splitlines()))
+    assert [row[1:3] for row in rows[1:]] == [["'=1+1", "0.1"], ["gan", "0.1"]]
 
 
 def test_validation_decides_and_the_quicker_wins_a_tie():

@@ -1,6 +1,6 @@
 """Every feature's time and memory, beside a baseline: python benchmarks/speed [SECTION...]
 
-All inputs are simulated here. Run it on an otherwise idle machine; it takes about 20 minutes.
+All inputs are simulated here. Run it on an otherwise idle machine; it takes about 15 minutes.
 """
 
 import logging

@@ -13,7 +13,7 @@ import av
 import cv2
 import numpy as np
 from playwright.sync_api import sync_playwright
-from timing import Cost, command, cost, header, python, row
+from timing import Cost, by_turns, command, cost, header, python, row
 
 import gaitzoo
 from gaitzoo.simulation.walker import SimulatedWalk
@@ -68,9 +68,9 @@ def clips(gallery: gaitzoo.Gallery) -> None:
     model, names = LiteModel(pose_files()[1]), {5: "short.mp4", 50: "long.mp4"}
     for seconds, clip in names.items():
         write_clip(clip, seconds // 5)
-        ours = cost(partial(gallery.identify, clip), 3 * (seconds == 5))
-        theirs = cost(partial(decode_and_pose, clip, model), 3 * (seconds == 5)).seconds
-        row(f"A clip of {seconds} s, in Python", ours, "decoding and the pose model", theirs)
+        works = [partial(gallery.identify, clip), partial(decode_and_pose, clip, model)]
+        ours, bare = by_turns(works, 3) if seconds == 5 else map(cost, works)
+        row(f"A clip of {seconds} s, in Python", ours, "decoding and the pose model", bare.seconds)
         row("the same", ours, "the clip's length", seconds)
         cold = cost(command("identify", "people.db", clip))
         row("on the command line, cold", cold, "the clip's length", seconds)

@@ -13,6 +13,22 @@ MAX_TRIALS = 2000
 MIN_PEOPLE = 5
 
 
+def check_enough(index: Index, strangers: int | None) -> None:
+    """`strangers` counts their walks, or is None if the enrolled are to play them."""
+    people, walks = len(set(index.people.tolist())), len(index.people)
+    if not people:
+        raise GaitzooError("Nobody is enrolled. Enrol people first, and then calibrate.")
+    if strangers is None and (people < MIN_PEOPLE or walks < MIN_TRIALS):
+        raise GaitzooError(
+            f"Calibrating needs {MIN_TRIALS} walks of {MIN_PEOPLE} enrolled people or more, and "
+            f"there are {walks} of {people}. Enrol more, or name walks of strangers."
+        )
+    if strangers is not None and strangers < MIN_TRIALS:
+        raise GaitzooError(
+            f"Calibrating needs {MIN_TRIALS} walks of strangers or more; received {strangers}."
+        )
+
+
 def calibrate(index: Index, rate: float, strangers: np.ndarray | None) -> dict[str, Any]:
     """Each enrolled walk is tried twice: without itself, and without all of its person's walks,
     as a stranger. `strangers`, embeddings of people who are not enrolled, replace the second."""
@@ -21,13 +37,6 @@ def calibrate(index: Index, rate: float, strangers: np.ndarray | None) -> dict[s
         people, nearest = index.nearest(apart, decision.RIVALS + 1)
         return people[0], decision.score(nearest, index.spacing)
 
-    people = len(set(index.people.tolist()))
-    trials = len(index.people) if strangers is None else len(strangers)
-    if trials < MIN_TRIALS or people < (MIN_PEOPLE if strangers is None else 1):
-        raise GaitzooError(
-            f"Calibrating needs {MIN_TRIALS} walks: of {MIN_PEOPLE} enrolled people or more, or of "
-            f"strangers. There are {trials} walks, and {people} enrolled people."
-        )
     impostors = [] if strangers is None else [decide(index.distances(e))[1] for e in strangers]
     genuine = []
     for place in np.unique(np.linspace(0, len(index.people) - 1, MAX_TRIALS).astype(int)).tolist():

@@ -172,8 +172,10 @@ class Gallery:
                 f"The rate is a share between 0 and 1, such as 0.01; received {rate}."
             )
         index, embeddings = self.index(), None
-        if strangers is not None:
-            found = _embedded(read_given(strangers), index.engine, every=True)
+        given = None if strangers is None else read_given(strangers)
+        calibration.check_enough(index, given and len(given.names))
+        if given is not None:
+            found = _embedded(given, index.engine, every=True)
             embeddings = np.stack([_pooled(own) for _, own in found.values()])
         result = calibration.calibrate(index, rate, embeddings)
         with self._store.transaction(write=True) as connection:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gaitzoo.datasets.videos import video_passes
 from gaitzoo.support.errors import UnusableWalkError
+from gaitzoo.support.progress import log
 from gaitzoo.walks import alignment, files
 from gaitzoo.walks.keypoint_files import read_detections
 from gaitzoo.walks.recipes import InputRecipe
@@ -29,7 +30,11 @@ def _arrays(recipe: InputRecipe, walk: Walk) -> dict[Kind, Source]:
     for kind, source in walk.sources.items():
         try:
             if kind == "silhouettes":
-                frames, _ = files.read_frames(source)
+                frames, unreadable = files.read_frames(source)
+                if unreadable:
+                    log.warning(
+                        f"Skipped {len(unreadable):,} unreadable frames (first: {unreadable[0]})."
+                    )
                 arrays[kind] = alignment.align(frames, alignment.KEPT_SIZE).frames
             elif kind == "gei":
                 arrays[kind] = alignment.align_gei(files.read_gei(source), alignment.KEPT_SIZE)

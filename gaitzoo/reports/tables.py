@@ -240,7 +240,6 @@ def comparison_tables(comparison: dict[str, Any]) -> list[Table]:
 
 
 def write_trials_csv(path: Path, study: dict[str, Any]) -> None:
-    """Every cell is a number or one of our own words, so none can be taken for a formula."""
     scores = [
         "status",
         "val_accuracy",
@@ -253,4 +252,10 @@ def write_trials_csv(path: Path, study: dict[str, Any]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, ["trial", *study["space"], *scores], extrasaction="ignore")
         writer.writeheader()
-        writer.writerows({**trial, **trial["values"]} for trial in study["trials"])
+        for trial in study["trials"]:
+            writer.writerow(trial | {name: _inert(v) for name, v in trial["values"].items()})
+
+
+def _inert(value: object) -> object:
+    """A value, such as a generator's folder, that a spreadsheet will not take for a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in "=+-@" else value
