@@ -97,10 +97,16 @@ def test_gaitgraphs_table(joints, tmp_path, separator, point):
         for walk in ("001-bg-01-000", "002-nm-03-090")
         for number, frame in enumerate(joints[:, COCO])
     ]
-    (tmp_path / "poses.csv").write_text("\n".join(separator.join(row) for row in rows))
-    data = gaitzoo.load_dataset(tmp_path / "poses.csv")
-    assert (data.layout, data.subjects, data.walks[1].view) == ("casia_b", ["001", "002"], "090")
-    np.testing.assert_allclose(skeleton(data.walks[0]), skeleton(joints), atol=2e-3)
+    path, lines = tmp_path / "poses.csv", [separator.join(row) for row in rows]
+    for ending in ("\n", "\r\n", "\r"):
+        path.write_text(ending.join(lines), newline="")
+        data = gaitzoo.load_dataset(path)
+        assert data.layout == "casia_b"
+        assert [(walk.subject, walk.view) for walk in data] == [("001", "000"), ("002", "090")]
+        np.testing.assert_allclose(skeleton(data.walks[0]), skeleton(joints), atol=2e-3)
+    path.write_text("\n".join([*lines, separator.join(["Total", *"1" * 51])]))
+    with pytest.raises(gaitzoo.GaitzooError, match=r"line 122.*'Total' has no folder"):
+        gaitzoo.load_dataset(path)
 
 
 def test_the_oumvlp_pose_layout(joints, tmp_path):

@@ -105,7 +105,10 @@ def _listing_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
         raise GaitzooError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except csv.Error as error:
         raise GaitzooError(f"{path} is not a CSV file: {error}.") from error
-    raise GaitzooError(f"{path} has no header with the columns 'path' and 'subject'. Add one.")
+    raise GaitzooError(
+        f"{path} has no header with the columns 'path' and 'subject'. Add one. (In a table of "
+        "keypoints, each row starts with a frame's path and has 51 numbers.)"
+    )
 
 
 def _find_columns(path: Path, header: list[str]) -> dict[str, int] | None:
@@ -141,7 +144,7 @@ def _named_cells(
 def _first_pose_row(path: Path) -> tuple[int, str] | None:
     """The place and the separator of the first row with a frame's path and 51 more cells."""
     with path.open("rb") as file:
-        lines = file.read(2**16).split(b"\n")[:HEADER_WITHIN]
+        lines = file.read(2**16).splitlines()[:HEADER_WITHIN]
     for place, line in enumerate(lines):
         match = _FIRST_CELL.match(line)
         if match and re.search(rb"[/\\]", match[1]) and line.count(match[2]) >= 51:
@@ -157,15 +160,16 @@ def read_pose_table(path: Path) -> dict[str, np.ndarray]:
     """Each walk's (frames, 17, 3) keypoints, with zeros for frames that have no row."""
     rows: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
     first, separator = _first_pose_row(path) or (0, ",")
-    with path.open("rb") as file:
-        text = (line.decode("utf-8-sig", "replace") for line in islice(file, first, None))
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        reader = csv.reader(islice(file, first, None), delimiter=separator, skipinitialspace=True)
         try:
             for row in reader:
                 if any(cell.strip() for cell in row):
                     walk, _, frame = (
                         row[0].strip().replace("\\", "/").removeprefix("./").rpartition("/")
                     )
+                    if not walk:
+                        raise ValueError(f"{frame[:80]!r} has no folder")
                     values = [float(cell.replace(",", ".").strip() or 0) for cell in row[1:52]]
                     rows[walk][frame] = np.array(values, np.float32).reshape(17, 3)
         except (ValueError, csv.Error) as error:
