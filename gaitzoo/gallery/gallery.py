@@ -173,7 +173,7 @@ class Gallery:
             )
         index, embeddings = self.index(), None
         given = None if strangers is None else read_given(strangers)
-        calibration.check_enough(index, given and len(given.names))
+        calibration.check_enough(index, None if given is None else len(given.names))
         if given is not None:
             found = _embedded(given, index.engine, every=True)
             embeddings = np.stack([_pooled(own) for _, own in found.values()])
