@@ -88,15 +88,21 @@ class Prepared:
         return replace(self.select(owners), spans=np.stack([rows, rows + 1], axis=1))
 
     def summary(self) -> str | None:
-        """One line on what was left out, if anything was."""
-        counts = {**self.dropped, "unreadable": len(self.unreadable)}
-        parts = [f"{count:,} {cause} frames" for cause, count in counts.items() if count]
-        if self.unreadable:
-            parts[-1] += f" (first: {self.unreadable[0]})"
-        if self.skipped:
-            name, reason = next(iter(self.skipped.items()))
-            parts.append(f"{len(self.skipped):,} walks or files (first: {name}: {reason})")
-        return f"Skipped {', '.join(parts)}." if parts else None
+        return skipped_line(self.dropped, self.unreadable, self.skipped)
+
+
+def skipped_line(
+    dropped: dict[str, int], unreadable: list[str], skipped: dict[str, str]
+) -> str | None:
+    """One line on what was left out, if anything was."""
+    counts = {**dropped, "unreadable": len(unreadable)}
+    parts = [f"{count:,} {cause} frames" for cause, count in counts.items() if count]
+    if unreadable:
+        parts[-1] += f" (first: {unreadable[0]})"
+    if skipped:
+        name, reason = next(iter(skipped.items()))
+        parts.append(f"{len(skipped):,} walks or files (first: {name}: {reason})")
+    return f"Skipped {', '.join(parts)}." if parts else None
 
 
 def prepare(walks: Sequence[Walk], recipe: InputRecipe, origin: str) -> Prepared:

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from gaitzoo.evaluation import scores
 from gaitzoo.evaluation.distances import Reference
 from gaitzoo.evaluation.protocols import GALLERY, POOLED, Protocol
-from gaitzoo.support.cores import MAX_THREADS, thread_count
+from gaitzoo.support.cores import capped_threads
 from gaitzoo.support.errors import GaitzooError
 from gaitzoo.support.files import natural_key
 from gaitzoo.walks.walk import Walk
@@ -163,7 +163,7 @@ def _tally(
         return tallies
 
     probes = np.array([place for group in groups.values() for place in group], int)
-    threads = min(thread_count(), MAX_THREADS)
+    threads = capped_threads()
     blocks = np.array_split(probes, threads * (len(probes) // (threads * PROBES_AT_ONCE) + 1))
     total: Tallies = defaultdict(_Tally)
     # A block for each core, since BLAS would share out only the products.

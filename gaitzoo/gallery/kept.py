@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 
+from gaitzoo.datasets.prepared import skipped_line
 from gaitzoo.datasets.videos import video_passes
 from gaitzoo.support.errors import UnusableWalkError
 from gaitzoo.support.progress import log
@@ -31,10 +32,8 @@ def _arrays(recipe: InputRecipe, walk: Walk) -> dict[Kind, Source]:
         try:
             if kind == "silhouettes":
                 frames, unreadable = files.read_frames(source)
-                if unreadable:
-                    log.warning(
-                        f"Skipped {len(unreadable):,} unreadable frames (first: {unreadable[0]})."
-                    )
+                if line := skipped_line(dropped={}, unreadable=unreadable, skipped={}):
+                    log.warning(line)
                 arrays[kind] = alignment.align(frames, alignment.KEPT_SIZE).frames
             elif kind == "gei":
                 arrays[kind] = alignment.align_gei(files.read_gei(source), alignment.KEPT_SIZE)

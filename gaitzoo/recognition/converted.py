@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gaitzoo.support.cores import MAX_THREADS, thread_count
+from gaitzoo.support.cores import MAX_THREADS, capped_threads
 from gaitzoo.support.files import atomic
 from gaitzoo.support.litert import LiteModel
 
@@ -23,7 +23,7 @@ class Converted:
         self.name = name
         self._frames = _PerFrame(parts["graph"], parts["weights"]) if "graph" in parts else None
         # Little is left after the frames, and idle threads of LiteRT would spin through them.
-        self._model = LiteModel(parts["litert"], 1 if self._frames else MAX_THREADS)
+        self._model = LiteModel(parts["litert"], 1 if self._frames else None)
 
     def predict_on_batch(self, x: Any) -> np.ndarray:
         if self._frames:
@@ -42,7 +42,7 @@ class _PerFrame:
         self._net.load_param_mem(graph.decode())
         self._net.load_model_mem(weights)
         self._sets = [blob.name for blob in self._net.blobs() if blob.name.startswith("set")]
-        self._helpers = min(thread_count(), MAX_THREADS) - 1
+        self._helpers = capped_threads() - 1
         self._pool = ThreadPoolExecutor(MAX_THREADS)
 
     def maxima(self, frames: np.ndarray) -> list[np.ndarray]:

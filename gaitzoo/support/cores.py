@@ -17,6 +17,11 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def capped_threads() -> int:
+    """How many of those threads one piece of work is shared between."""
+    return min(thread_count(), MAX_THREADS)
+
+
 def prefetched(items: Iterator[Item]) -> Iterator[Item]:
     """Make each item while the one before it is in use."""
     with ThreadPoolExecutor(1) as pool:

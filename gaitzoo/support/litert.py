@@ -5,17 +5,17 @@ from threading import Lock
 
 import numpy as np
 
-from gaitzoo.support.cores import MAX_THREADS, thread_count
+from gaitzoo.support.cores import capped_threads
 
 
 class LiteModel:
     """Inputs and outputs are in the file's order."""
 
-    def __init__(self, content: bytes, threads: int = MAX_THREADS) -> None:
+    def __init__(self, content: bytes, threads: int | None = None) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
         self._interpreter = Interpreter(
-            model_content=content, num_threads=min(thread_count(), threads)
+            model_content=content, num_threads=threads or capped_threads()
         )
         inputs = self._interpreter.get_input_details()
         self._inputs = [each["index"] for each in inputs]
